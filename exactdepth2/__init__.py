@@ -1,0 +1,1 @@
+"""Exact learners for depth-two neural networks."""

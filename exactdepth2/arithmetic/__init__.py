@@ -1,0 +1,1 @@
+"""Exact numbers, proved enclosures and the precision that they need."""

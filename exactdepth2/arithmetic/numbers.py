@@ -1,0 +1,105 @@
+"""Rationals on their way in and out.
+
+Inside the package a rational is FLINT's ``fmpq``, which mixes with Arb's balls. Users get
+``Fraction``. These two and gmpy2's ``mpq`` do not compare or convert safely among themselves, so
+every crossing goes through this module.
+"""
+
+import numbers
+import re
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from typing import SupportsFloat, TypeAlias, TypeVar
+
+from flint import fmpq, fmpz
+from gmpy2 import mpz
+
+from exactdepth2 import limits
+from exactdepth2.errors import InputError, LimitError, shown
+
+Number: TypeAlias = int | Fraction | str | SupportsFloat
+"""What users may give wherever a number is wanted."""
+
+T = TypeVar("T")
+
+_RATIO = re.compile(r"([+-]?[0-9]+) */ *([0-9]+)")
+_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
+
+
+def rational(value: object, name: str = "") -> fmpq:
+    """The exact value of an int, Fraction, string, Decimal, float or NumPy scalar.
+
+    A float stands for the decimal that it prints as, which is what its author typed.
+
+    >>> rational("1e-3"), rational(0.1), rational("-2/6")
+    (1/1000, 1/10, -1/3)
+    """
+    if isinstance(value, fmpq | fmpz):
+        return fmpq(value)
+    if isinstance(value, numbers.Rational):
+        return fmpq(int(value.numerator), int(value.denominator))
+    prefix = f"{name}: " if name else ""
+    if isinstance(value, str | Decimal | numbers.Real):
+        return _parse(str(value), prefix)
+    if getattr(value, "shape", None) == () and hasattr(value, "item"):  # NumPy's bool, 0-d arrays
+        return rational(value.item(), name)
+    raise InputError(f"{prefix}{shown(value)} is not a number")
+
+
+def integer(value: object, name: str, least: int | None = None) -> int:
+    """As `rational`, for a value that must be whole and no less than `least`."""
+    number = rational(value, name)
+    if number.q != 1 or (least is not None and number < least):
+        bound = "" if least is None else f" of at least {least}"
+        raise InputError(f"{name} must be an integer{bound}, not {brief(number)}")
+    return int(number.p)
+
+
+def sequence(values: Iterable[T], name: str) -> list[T]:
+    """Users' list, tuple or array as a list. Text is refused, lest "12" be read as 1, 2."""
+    if not isinstance(values, str | bytes | Mapping | Set):
+        with suppress(TypeError):
+            return list(values)
+    raise InputError(f"{name} must be a list or an array, not {shown(values)}")
+
+
+def _parse(typed: str, prefix: str) -> fmpq:
+    too_long = LimitError(
+        f"{prefix}{shown(typed)} is past the limit of {limits.NUMBER_DIGITS:,} "
+        "for a number's digits and for its exponent; round or rescale it"
+    )
+    written = typed.strip().replace("\N{MINUS SIGN}", "-")
+    if len(written) > limits.NUMBER_DIGITS:
+        raise too_long
+    if ratio := _RATIO.fullmatch(written):
+        if mpz(ratio[2]) == 0:
+            raise InputError(f"{prefix}{shown(typed)} divides by zero")
+        return fmpq(int(mpz(ratio[1].lstrip("+"))), int(mpz(ratio[2])))
+    decimal = _DECIMAL.fullmatch(written)
+    if not decimal:
+        raise InputError(f"{prefix}{shown(typed)} is not a number such as 3, -0.25, 1e-3 or 2/3")
+    sign, whole, places, power = decimal.groups("")
+    exponent = int(mpz(power.lstrip("+") or "0"))
+    if abs(exponent) > limits.NUMBER_DIGITS:
+        raise too_long
+    size = int(mpz(whole + places)) * fmpq(10) ** (exponent - len(places))
+    return -size if sign == "-" else size
+
+
+def fraction(value: object) -> Fraction:
+    """Any exact number as the type that users get."""
+    number = rational(value)
+    return Fraction(int(number.p), int(number.q))
+
+
+def text(value: object) -> str:
+    """An exact number in lowest terms, however long; `str` refuses over 4,300 digits."""
+    return str(rational(value))
+
+
+def brief(value: object) -> str:
+    """An exact number, shortened for a message."""
+    whole = text(value)
+    return whole if len(whole) <= 40 else f"{whole[:20]}...{whole[-10:]}"

@@ -1,0 +1,1 @@
+"""The numbered statements of the paper, each checked from its definition."""

@@ -1,0 +1,1 @@
+"""Tables and networks as users save them."""

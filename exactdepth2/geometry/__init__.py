@@ -1,0 +1,1 @@
+"""The cells that hyperplanes cut from the box of hidden weights. Rational throughout."""

@@ -1,0 +1,1 @@
+"""The learners: a rule, written once, runs over any experts."""
