@@ -68,6 +68,8 @@ def arrange(
 
 def spell_labels(arrangement: Arrangement, points: Sequence[Vector]) -> Callable[[int], str]:
     """A function that writes a label as text, with character i the output on `points[i]`."""
+    if not points:
+        return lambda label: ""
     width = len(arrangement.points)
     pick = itemgetter(*(width - 1 - arrangement.points[point] for point in points))
     return lambda label: "".join(pick(f"{label:0{width}b}"))

@@ -1,0 +1,95 @@
+"""Users' patterns and labels, checked against what a learner accepts."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+from flint import fmpq
+
+from exactdepth2.arithmetic.numbers import Number, brief, rational, sequence
+from exactdepth2.errors import InputError
+from exactdepth2.learning.rules import Winnow
+from exactdepth2.learning.settings import Options, Pattern, Settings, resolve
+
+Place: TypeAlias = Callable[[int, int | None], str]
+"""Names an example's input, or with None its label, for a message. Both count from 0."""
+
+
+class Example(NamedTuple):
+    x: Pattern
+    y: fmpq
+
+
+def in_lists(row: int, column: int | None) -> str:
+    return f"ys[{row}]" if column is None else f"xs[{row}][{column}]"
+
+
+def read_numbers(x: Iterable[object], place: Callable[[int], str], length: int | None) -> Pattern:
+    entries = sequence(x, "a pattern")
+    if length is not None and len(entries) != length:
+        raise InputError(f"{place(0)} starts a pattern of {len(entries)} inputs, not {length}")
+    return tuple(rational(entry, place(i)) for i, entry in enumerate(entries))
+
+
+def require_integer(value: fmpq, place: str) -> None:
+    if value.q != 1:
+        power = next((10**i for i in range(1, 30) if 10**i % value.q == 0), value.q)
+        raise InputError(
+            f"{place}: {brief(value)} is not an integer, as on-line inputs must be; "
+            f"multiply the inputs first, as --scale {brief(power)} does"
+        )
+
+
+def read_pattern(settings: Settings, x: Iterable[object], place: Callable[[int], str]) -> Pattern:
+    """A pattern that an on-line learner accepts."""
+    pattern = read_numbers(x, place, settings.N)
+    for i, value in enumerate(pattern):
+        if not settings.neuron:
+            if value.q != 1:
+                require_integer(value, place(i))
+            if abs(value) <= settings.P:
+                continue
+            wanted = f"within the range P = {brief(settings.P)}; raise P"
+        elif isinstance(settings.rule, Winnow):
+            if value in (0, 1):
+                continue
+            wanted = "0 or 1, as the inputs of Winnow's neuron must be"
+        elif 0 <= value <= 1:
+            continue
+        else:
+            wanted = "from 0 to 1, as a neuron's inputs must be; --scale can shrink them"
+        raise InputError(f"{place(i)}: {brief(value)} is not {wanted}")
+    return pattern
+
+
+def read_label(settings: Settings, y: object, place: str) -> fmpq:
+    label = rational(y, place)
+    if not settings.rule.admits(label):
+        raise InputError(
+            f"{place}: the {settings.transfer} transfer needs labels {settings.rule.labels}, not "
+            f"{brief(label)}; for two classes, such as -1 and 1, --positive says which one is 1"
+        )
+    return label
+
+
+def read_examples(
+    xs: Iterable[Iterable[Number | fmpq]],
+    ys: Iterable[Number | fmpq],
+    options: Options,
+    place: Place = in_lists,
+) -> tuple[Settings, list[Example]]:
+    """A whole sequence for an on-line learner, and the settings, with P taken from the sequence."""
+    rows, labels = sequence(xs, "xs"), sequence(ys, "ys")
+    if not rows or len(rows) != len(labels):
+        raise InputError(
+            f"give one label for each of at least one pattern, not {len(labels)} for {len(rows)}"
+        )
+    patterns = [read_numbers(x, partial(place, t), None) for t, x in enumerate(rows)]
+    largest = max((abs(value) for x in patterns for value in x), default=fmpq(1))
+    settings = resolve(len(patterns[0]), options, default_range=int(largest.ceil()))
+    return settings, [
+        Example(
+            read_pattern(settings, x, partial(place, t)), read_label(settings, y, place(t, None))
+        )
+        for t, (x, y) in enumerate(zip(patterns, labels, strict=True))
+    ]

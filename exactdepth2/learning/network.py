@@ -1,0 +1,114 @@
+"""The comparator: a depth-two network, or a single neuron, with rational output weights."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, TypeAlias
+
+from flint import fmpq
+
+from exactdepth2.arithmetic.numbers import brief, integer, rational, sequence, text
+from exactdepth2.arithmetic.reals import ONE, ZERO
+from exactdepth2.errors import InputError, shown
+from exactdepth2.geometry.cones import Vector
+from exactdepth2.learning.settings import Pattern, Settings
+
+FORMAT = "exactdepth2.network"
+
+
+class Gate(NamedTuple):
+    """A hidden node on one projection. It fires when c₀ + Σcᵢxᵢ ≥ ½."""
+
+    inputs: tuple[int, ...]
+    weights: Vector
+
+    def __call__(self, x: Pattern) -> fmpq:
+        height = self.weights[0]
+        for c, i in zip(self.weights[1:], self.inputs, strict=True):
+            height += c * int(x[i].p)
+        return ONE if height > 0 else ZERO
+
+
+class Wire(NamedTuple):
+    """One input of a single neuron."""
+
+    input: int
+
+    def __call__(self, x: Pattern) -> fmpq:
+        return x[self.input]
+
+
+Unit: TypeAlias = Gate | Wire
+Network: TypeAlias = list[tuple[Unit, fmpq]]
+"""What feeds the output node, each with its output weight."""
+
+
+def activation(network: Network, x: Pattern) -> fmpq:
+    """z*."""
+    return sum((weight * unit(x) for unit, weight in network), ZERO)
+
+
+def norm(network: Network) -> fmpq:
+    return sum((abs(weight) for _, weight in network), ZERO)
+
+
+def json_integer(value: int) -> int | str:
+    """A JSON number if a double holds it, and otherwise a string."""
+    return value if abs(value) <= 2**53 else text(value)
+
+
+def network_to_json(network: Network, settings: Settings) -> dict[str, object]:
+    header: dict[str, object] = {"format": FORMAT, "version": 1}
+    if settings.neuron:
+        given = dict(network)
+        return header | {"weights": [text(given.get(Wire(i), 0)) for i in range(settings.N)]}
+    nodes = [
+        {
+            "inputs": list(unit.inputs),
+            "weights": [json_integer(c) for c in unit.weights],
+            "output": text(weight),
+        }
+        for unit, weight in network
+        if isinstance(unit, Gate)
+    ]
+    return header | {"nodes": nodes}
+
+
+def network_from_json(document: object, settings: Settings) -> Network:
+    """Read a network for patterns of N inputs and a fan-in of d."""
+    if isinstance(document, Mapping):
+        stated = document.get("format", FORMAT), document.get("version", 1)
+        if stated[0] != FORMAT or rational(stated[1], "version") != 1:
+            raise InputError(f"this is {shown(stated[0])}, but version 1 of {FORMAT} is needed")
+    if settings.neuron:
+        weights = _list(document, "weights", "a neuron")
+        if len(weights) != settings.N:
+            raise InputError(f"the neuron has {len(weights)} weights, for {settings.N} inputs")
+        return [(Wire(i), rational(u, f"weight {i}")) for i, u in enumerate(weights)]
+    nodes = _list(document, "nodes", "a depth-two network")
+    return [_node(node, f"node {i}", settings) for i, node in enumerate(nodes, 1)]
+
+
+def _field(document: object, key: str, owner: str) -> object:
+    if not isinstance(document, Mapping) or key not in document:
+        raise InputError(f'{owner} must be an object with the key "{key}"')
+    return document[key]
+
+
+def _list(document: object, key: str, owner: str) -> list[object]:
+    return sequence(_field(document, key, owner), f'"{key}" of {owner}')  # type: ignore[arg-type]
+
+
+def _node(node: object, name: str, settings: Settings) -> tuple[Gate, fmpq]:
+    inputs = [integer(i, f"an input of {name}", least=0) for i in _list(node, "inputs", name)]
+    weights = [integer(c, f"a weight of {name}") for c in _list(node, "weights", name)]
+    if len(weights) != len(inputs) + 1:
+        raise InputError(f"{name} needs {len(inputs) + 1} weights: the bias, then one an input")
+    if len(set(inputs)) != len(inputs) or len(inputs) > settings.d:
+        raise InputError(f"{name} must have at most d = {settings.d} inputs, all different")
+    if max(inputs, default=0) >= settings.N:
+        raise InputError(f"{name} uses input {brief(max(inputs))}; they are 0 to {settings.N - 1}")
+    # A node of smaller fan-in belongs to the first projection that has its inputs.
+    given = dict(zip(inputs, weights[1:], strict=True))
+    spare = [i for i in range(settings.d) if i not in given][: settings.d - len(inputs)]
+    projection = tuple(sorted(inputs + spare))
+    gate = Gate(projection, (weights[0], *(given.get(i, 0) for i in projection)))
+    return gate, rational(_field(node, "output", name), f"the output of {name}")
