@@ -76,9 +76,14 @@ def sign(value: Real) -> int:
         return 1
     if value < 0:
         return -1
-    if value == 0:  # true of a ball only if it is the single point 0
+    if is_zero(value):
         return 0
     raise Undecided
+
+
+def is_zero(value: Real) -> bool:
+    """Whether `value` is known to be exactly 0. A ball around 0 is neither == 0 nor != 0."""
+    return value == 0
 
 
 def settled(value: Real) -> Real:

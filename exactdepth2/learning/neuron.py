@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from exactdepth2.arithmetic.reals import ONE, ZERO, Real, settled
+from exactdepth2.arithmetic.reals import ONE, ZERO, Real, is_zero, settled
 from exactdepth2.geometry.cells import require_room
 from exactdepth2.learning.experts import Experts, Lesson, Watch
 from exactdepth2.learning.rules import ExponentiatedGradient, Rule
@@ -21,6 +21,7 @@ class Prediction(NamedTuple):
     z: Real
     output: Real
     """ŷ."""
+    any_fires: bool
     blocks: int
     """How many there will be if the trial's splits are kept."""
 
@@ -35,6 +36,7 @@ class OutputNeuron:
         experts.restart(rule.signs, exact, watches)
         self.mass: Real = rule.start * rule.signs
         """The sum of all weights, before any normalising."""
+        self.last_factor: Real = ONE
         self._errors: list[Real] = []
 
     @property
@@ -52,7 +54,7 @@ class OutputNeuron:
         z = settled(self.rule.gain * self.weight(plus - sum(minus)))
         if isinstance(z, arb) and z.contains(0) and self._cancels():
             z = ZERO
-        return Prediction(z, self.rule.predict(z), blocks)
+        return Prediction(z, self.rule.predict(z), not is_zero(plus), blocks)
 
     def update(self, prediction: Prediction, y: fmpq, max_blocks: int) -> Lesson | None:
         """Update, after `predict`: multiply W± by factor^(±h). None if nothing is kept."""
@@ -60,9 +62,10 @@ class OutputNeuron:
         if not self.rule.keeps_splits(error):
             return None
         require_room(prediction.blocks, max_blocks)
-        factor = None if error == 0 else self.rule.factor(error)
+        factor = self.rule.factor(error) if prediction.any_fires and not is_zero(error) else None
         lesson = self.experts.learn(factor)
         self._errors.append(error)
+        self.last_factor = ONE if factor is None else factor
         if factor is not None:
             self.mass = self.rule.start * lesson.total
         return lesson
@@ -75,7 +78,7 @@ class OutputNeuron:
         """
         if not isinstance(self.rule, ExponentiatedGradient):
             return False
-        if all(error == 0 for error in self._errors):
+        if all(map(is_zero, self._errors)):
             return True
         terms: defaultdict[fmpq, fmpq] = defaultdict(fmpq)
         for share, exponent in self.experts.exponents(self._errors):

@@ -32,6 +32,8 @@ class ExponentiatedGradient:
     """η."""
     constants: Constants | None
     """None where none are known."""
+    printed: bool = False
+    """Whether the paper's own theorems are claimed for the rule."""
 
     signs: ClassVar[int] = 2
     start: ClassVar[fmpq] = fmpq(1, 2)
@@ -74,6 +76,11 @@ class Winnow:
 
     labels: ClassVar[str] = "0 or 1"
 
+    @property
+    def printed(self) -> bool:
+        """The unnormalised variants are the ones that the paper's own theorems are claimed for."""
+        return not self.normalised
+
     def admits(self, y: fmpq) -> bool:
         return y in (0, 1)
 
@@ -107,7 +114,7 @@ def exponentiated_gradient(
             else (4 / (3 * U), 2 / (3 * U**2), 1 / U**2)
         )
         if rate is None or rate == printed_rate:
-            return ExponentiatedGradient(transfer, U, printed_rate, Constants(a, b))
+            return ExponentiatedGradient(transfer, U, printed_rate, Constants(a, b), printed=True)
     Z = rational(transfer.slope)
     if rate is None:
         rate = 1 / (3 * U) if transfer is IDENTITY else 1 / (4 * Z * U)

@@ -1,0 +1,227 @@
+"""Run a learner over a sequence, and check every claim on every trial."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeAlias, Unpack
+
+from flint import arb
+
+from exactdepth2.arithmetic.enclosure import Enclosure, enclose
+from exactdepth2.arithmetic.numbers import Number, rational, sequence, text
+from exactdepth2.arithmetic.reals import (
+    Real,
+    Undecided,
+    bits_for,
+    out_of_precision,
+    precision,
+    total,
+)
+from exactdepth2.claims import lemmas
+from exactdepth2.claims.audit import Audit, Tallies
+from exactdepth2.claims.comparator import expand, is_in_box, unmet_premise
+from exactdepth2.claims.functions import Functions, functions_of
+from exactdepth2.claims.records import record
+from exactdepth2.claims.verdicts import Bracket, Claim, not_applicable
+from exactdepth2.errors import InputError
+from exactdepth2.geometry.cells import require_room
+from exactdepth2.learning.blocks import Blocks
+from exactdepth2.learning.examples import Example, read_examples
+from exactdepth2.learning.experts import Inputs
+from exactdepth2.learning.network import Network, network_from_json, network_to_json
+from exactdepth2.learning.neuron import OutputNeuron
+from exactdepth2.learning.projection import Projection
+from exactdepth2.learning.rules import Constants, Winnow
+from exactdepth2.learning.run import efforts
+from exactdepth2.learning.settings import Options, Settings
+
+CLAIMS = (
+    *("1", "1-all", "2", "3-4", "5", "6", "7-8"),
+    *("lemma-3.3", "lemma-3.4", "lemma-3.5", "theorem-3.2", "neuron-bound", "volumes", "weights"),
+)
+
+Track: TypeAlias = Callable[[Sequence[Example], str], Iterable[Example]]
+"""Goes through the examples, showing progress under a heading."""
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Figures by trial, as floats for drawing. No verdict depends on them."""
+
+    loss: Sequence[float]
+    comparator_loss: Sequence[float]
+    bound: Sequence[float]
+    slacks: Mapping[str, Mapping[int, float]]
+    failures: Mapping[str, Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Report:
+    """The result of `check`.
+
+    `claims` is by claim id. `comparator` is a network in the stored form, which `against` takes.
+    `bound` is Theorem 3.2's, or the neuron's, at `best_loss.lower`, and `bound_used` is the total
+    loss over it. `smallest_block_bound` puts the run's own smallest block in place of Lemma 3.4.
+    """
+
+    claims: Mapping[str, Claim]
+    total_loss: Enclosure
+    comparator_loss: Enclosure
+    best_loss: Bracket
+    bound: Enclosure | None
+    bound_used: Enclosure | None
+    smallest_block_bound: Enclosure | None
+    blocks: int
+    comparator: Mapping[str, object]
+    settings: Mapping[str, object]
+    _curves: Curves = field(repr=False, compare=False)
+
+    @property
+    def holds(self) -> bool:
+        """Whether every claim that applies holds."""
+        return all(claim.verdict in ("holds", "not-applicable") for claim in self.claims.values())
+
+
+def check(
+    xs: Iterable[Iterable[Number]],
+    ys: Iterable[Number],
+    *,
+    against: Mapping[str, object] | None = None,
+    constants: Iterable[Number] | None = None,
+    **settings: Unpack[Options],
+) -> Report:
+    """Check the paper's claims on the run of a learner over patterns `xs` with labels `ys`.
+
+    The comparator is the network `against`, or else the best that can be fitted. `constants` is a
+    pair (a, b) to test in place of the profile's.
+
+    >>> report = check([[1]], ["9/10"], neuron=True, norm=1, profile="printed", digits=4)
+    >>> claim = report.claims["1"]
+    >>> claim.verdict, claim.first_failure, str(claim.left), str(claim.right)
+    ('fails', 1, '0.6532', '0.7515')
+    """
+    resolved, examples = read_examples(xs, ys, settings)
+    comparator = None if against is None else network_from_json(against, resolved)
+    own = None if constants is None else read_constants(constants)
+    return check_examples(resolved, examples, comparator, own)
+
+
+def read_constants(pair: Iterable[Number]) -> Constants:
+    values = [rational(value, "a constant") for value in sequence(pair, "constants")]
+    if len(values) != 2 or min(values) <= 0:
+        raise InputError("the constants must be two positive numbers, a and b, such as 1/16,1/12")
+    return Constants(*values)
+
+
+def check_examples(
+    settings: Settings,
+    examples: Sequence[Example],
+    comparator: Network | None = None,
+    constants: Constants | None = None,
+    track: Track = lambda examples, heading: examples,
+    make_blocks: Callable[[Settings], Blocks] = Blocks,
+) -> Report:
+    from exactdepth2.claims.best.fit import fit  # NumPy loads slowly, and only this needs it
+
+    constants = constants or settings.constants
+    functions: list[Functions] = []
+    blocks = None
+    if not settings.neuron:
+        # L_opt is over all hidden nodes, and only a box with C ≥ 1 has a cell for each.
+        whole = replace(settings, C=max(1, settings.C))
+        blocks = make_blocks(whole)
+        for x, _ in track(examples, "Cutting blocks"):
+            require_room(blocks.prepare(x), settings.max_blocks)
+        functions = list(blocks.survey(_functions))
+        if settings.C == 0 or isinstance(settings.rule, Winnow):
+            blocks = None  # the learner's own blocks are not these
+    witness, lower = fit(settings, examples, functions)
+    if comparator is None:
+        comparator = witness
+        if not is_in_box(witness, settings):
+            comparator = fit(settings, examples, _in_smallest_box(settings, examples)).network
+    watches = [] if unmet_premise(comparator, settings) else list(expand(comparator, settings))
+    integer_weights = lemmas.lemma_3_3(functions, len(examples), settings) if functions else None
+    del functions
+
+    attempts = list(efforts(settings, len(examples)))
+    for effort in attempts:
+        last_try = effort is attempts[-1]
+        try:
+            with precision(effort.bits):
+                own = None if settings.neuron else blocks or make_blocks(settings)
+                neuron = OutputNeuron(
+                    settings.rule, own or Inputs(settings.N), effort.exact, watches
+                )
+                records = list(record(neuron, track(examples, "Learning"), settings))
+                censuses, recount = [], None
+                if own:
+                    census = partial(lemmas.take_census, bound=lemmas.least_volume(settings))
+                    censuses = list(own.survey(census))
+                    recount = neuron.weight(total(own.survey(Projection.recount)))
+            # The bits that were set aside for the balls to lose are of no use to the claims.
+            spent = 0 if last_try else attempts[0].bits - bits_for(settings.digits)
+            with precision(effort.bits - spent):
+                audit = Audit(
+                    settings, constants, records, comparator, witness, lower, censuses, recount
+                )
+                tallies = audit.tallies()
+                if integer_weights:
+                    tallies["lemma-3.3"] = integer_weights
+                return _report(audit, tallies, last_try)
+        except Undecided:
+            continue
+    raise out_of_precision()
+
+
+def _functions(projection: Projection) -> Functions:
+    return functions_of(projection.inputs, projection.arrangement)
+
+
+def _in_smallest_box(settings: Settings, examples: Sequence[Example]) -> list[Functions]:
+    blocks = Blocks(settings)
+    for x, _ in examples:
+        blocks.prepare(x)
+    return list(blocks.survey(_functions))
+
+
+def _report(audit: Audit, tallies: Tallies, last_try: bool) -> Report:
+    settings, loss, trials = audit.settings, audit.losses[-1], len(audit.records)
+    rounded = partial(enclose, digits=settings.digits)
+    claims = {
+        name: not_applicable(tally)
+        if isinstance(tally := tallies[name], str)
+        else tally.claim(trials, settings.digits, last_try)
+        for name in CLAIMS
+        if name in tallies
+    }
+    bound, own_bound = audit.bound, audit.smallest_block_bound
+    changes = [record.change for record in audit.records if record.change]
+    a, b = map(text, audit.constants) if audit.constants else (None, None)
+    return Report(
+        claims=claims,
+        total_loss=rounded(loss),
+        comparator_loss=rounded(audit.comparator_losses[-1]),
+        best_loss=Bracket(rounded(audit.lower), rounded(audit.upper)),
+        bound=rounded(bound.at(audit.lower)) if bound else None,
+        bound_used=rounded(loss / bound.at(audit.lower)) if bound else None,
+        smallest_block_bound=rounded(own_bound.at(audit.lower)) if own_bound else None,
+        blocks=changes[-1].blocks if changes else len(settings.projections),
+        comparator=network_to_json(audit.comparator, settings),
+        settings=settings.to_json() | {"a": a, "b": b},
+        _curves=_curves(audit, tallies),
+    )
+
+
+def _curves(audit: Audit, tallies: Tallies) -> Curves:
+    def drawn(value: Real) -> float:
+        return float(arb(value))
+
+    slacks = {name: tally.slacks for name, tally in tallies.items() if not isinstance(tally, str)}
+    return Curves(
+        loss=[drawn(loss) for loss in audit.losses],
+        comparator_loss=[drawn(loss) for loss in audit.comparator_losses],
+        bound=[drawn(audit.bound.at(loss)) for loss in audit.witness_losses] if audit.bound else [],
+        slacks={name: {t: drawn(s) for t, s in slacks[name].items()} for name in slacks},
+        failures={name: [t for t, s in slacks[name].items() if s < 0] for name in slacks},
+    )
