@@ -8,11 +8,11 @@ point. Every direction gives a complete search; the choice decides only how long
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from math import gcd, lcm, prod
+from math import gcd, isqrt, prod
 from operator import itemgetter
 from typing import NamedTuple
 
-from flint import fmpq, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.arrangement import paper_box
@@ -130,30 +130,24 @@ class _Polytope:
         """
         if len(free) == 1:
             return free
+        chords: list[list[fmpq]] = []
+        explored: list[Vector] = []
         basis = fmpz_mat(free)
-        chords: list[list[int]] = []
-        denominators = []
-        across = free[0]
+        normal = (1,) + (0,) * (len(free) - 1)
         for _ in free:
-            if chords:
-                normals, _ = fmpz_mat(chords).nullspace()
-                across = _rows(normals.transpose() * basis)[0]
-            low, high = self.ends(across)
-            chord = [
-                a * low.denominator - b * high.denominator
-                for a, b in zip(high.numerators, low.numerators, strict=True)
-            ]
-            chords.append([dot(direction, chord) for direction in free])
-            denominators.append(low.denominator * high.denominator)
-        common = lcm(*denominators)
-        widths = fmpz_mat(
-            [
-                [common // denominator * entry for entry in chord]
-                for chord, denominator in zip(chords, denominators, strict=True)
-            ]
-        )
-        _, change = widths.transpose().lll(transform=True)
+            if explored:
+                normal = _rows(fmpz_mat(explored).nullspace()[0].transpose())[0]
+            low, high = self.ends(_rows(fmpz_mat([normal]) * basis)[0])
+            chords.append([high.height(direction) - low.height(direction) for direction in free])
+            # Across a flat polytope the chord is 0, and the next one must look elsewhere.
+            explored.append(_whole([chords[-1]])[0] if any(chords[-1]) else normal)
+        _, change = fmpz_mat(_whole(chords)).transpose().lll(True)
         return _rows(change * basis)
+
+
+def _whole(rows: list[list[fmpq]]) -> list[Vector]:
+    """`rows` times their common denominator."""
+    return _rows(fmpq_mat(rows).numer_denom()[0])
 
 
 def _rows(matrix: fmpz_mat) -> list[Vector]:
@@ -195,12 +189,21 @@ def _least(
         if better is None:
             break
         best = better
-        middle = (low + measure(best)) // 2
+        high = measure(best)
+        middle = isqrt(low * high) if low > 0 else (low + high) // 2
         if better := within(middle):
             best = better
         else:
             low = middle + 1
     return best
+
+
+def _with_least_bias(points: Sequence[Vector], label: int, c: Vector) -> Vector:
+    """c with c₀ as near 0 as its label allows. Bisection would take log P steps to get there."""
+    sums = [(label >> i & 1, dot(c[1:], point)) for i, point in enumerate(points)]
+    at_least = [1 - total for fires, total in sums if fires]
+    at_most = [-total for fires, total in sums if not fires]
+    return (min([max([0, *at_least]), *at_most]), *c[1:])
 
 
 def smallest_weights(points: Sequence[Vector], label: int) -> Vector:
@@ -209,12 +212,17 @@ def smallest_weights(points: Sequence[Vector], label: int) -> Vector:
     >>> smallest_weights([(0, 0), (0, 1), (1, 0), (1, 1)], 0b1000)
     (-1, 1, 1)
     """
+
+    def within(bound: int) -> Vector | None:
+        found = integer_point(points, label, bound)
+        return found and _with_least_bias(points, label, found)
+
     low, bound = 0, 1
-    while (best := integer_point(points, label, bound)) is None:
+    while (best := within(bound)) is None:
         if bound >= paper_box(len(points[0]), input_range(points)):
             raise InputError(f"no threshold function has the label {label:#b} on these points")
         low, bound = bound + 1, bound * max(2, bound // 4)
-    best = _least(size, lambda m: integer_point(points, label, m), low, best)
+    best = _least(size, within, low, best)
     equals = _Polytope.of_cell(points, label, size(best))
     for i, axis in enumerate(equals.axes):
         corner = equals.lowest(axis)
