@@ -22,7 +22,7 @@ def largest(c):
 def brute_force(points, bound):
     """For each label within the bound, its smallest vector; among equals, the first."""
     box = product(range(-bound, bound + 1), repeat=len(points[0]) + 1)
-    return {label_of(c, points): c for c in reversed(sorted(box, key=largest))}
+    return {label_of(c, points): c for c in sorted(box, key=largest)[::-1]}
 
 
 @st.composite
