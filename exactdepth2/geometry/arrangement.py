@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from exactdepth2.geometry.cones import Cone, Vector, side
+from exactdepth2.geometry.cones import Cone, Crossings, Vector, side
 
 
 def paper_box(d: int, P: int) -> int:
@@ -113,6 +113,7 @@ class Arrangement:
             return self._repeats[point]
         normal = (1, *point)
         cut = Cut(point, [], [], [], [])
+        crossings: Crossings = {}
         waiting = [0]
         while waiting:
             node = self.nodes[waiting.pop()]
@@ -125,7 +126,7 @@ class Arrangement:
                 waiting += node.links[1:]
             else:
                 assert node.cone is not None
-                below, above = node.cone.split(normal)
+                below, above = node.cone.split(normal, crossings)
                 index = len(self.nodes) + 2 * len(cut.splits)
                 silent, firing = Cell(index, below.rays, below), Cell(index + 1, above.rays, above)
                 cut.splits.append(Split(node, silent, firing))
