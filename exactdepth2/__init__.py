@@ -1,1 +1,34 @@
-"""Exact learners for depth-two neural networks."""
+"""Auer, Kwek, Maass and Warmuth's depth-two learners (COLT 1996), in exact arithmetic.
+
+The names in `__all__` and in `exactdepth2.testing` are the public API; docs/api.md describes it.
+Everything else may change.
+"""
+
+from exactdepth2.arithmetic.enclosure import Enclosure
+from exactdepth2.claims.check import Report, check
+from exactdepth2.claims.verdicts import Bracket, Claim
+from exactdepth2.errors import InputError, LimitError
+from exactdepth2.geometry.cells import cells
+from exactdepth2.geometry.weights import weights
+from exactdepth2.learning.batch import BatchLearner, BatchPrediction
+from exactdepth2.learning.learner import Learner
+from exactdepth2.learning.run import Block, Trial
+from exactdepth2.learning.transfers import Transfer
+
+__all__ = [
+    "BatchLearner",
+    "BatchPrediction",
+    "Block",
+    "Bracket",
+    "Claim",
+    "Enclosure",
+    "InputError",
+    "Learner",
+    "LimitError",
+    "Report",
+    "Transfer",
+    "Trial",
+    "cells",
+    "check",
+    "weights",
+]

@@ -1,5 +1,8 @@
 """The errors that callers can expect. Each message names the cause and the remedy."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class InputError(ValueError):
     """A value, setting or file cannot be used. The command line exits with status 2."""
@@ -16,3 +19,24 @@ def shown(value: object) -> str:
     except ValueError:  # repr refuses an int of over 4,300 digits
         return "a very long number"
     return text if len(text) <= 60 else f"{text[:45]}...{text[-10:]}"
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Start the message of any error in the block with `place`."""
+    try:
+        yield
+    except (InputError, LimitError) as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+@contextmanager
+def needing_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import in the block into the command that mends it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{purpose} needs {error.name}; in a clone of exactdepth2, "
+            f'run: pip install ".[{extra}]"'
+        ) from None

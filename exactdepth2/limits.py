@@ -19,3 +19,22 @@ PROJECTIONS = 20_000
 def default_max_blocks(d: int) -> int:
     """About as many blocks as fit in 4 GB; a block's geometry grows with d."""
     return 2_000_000 // int(4 ** max(0, d - 2))
+
+
+FILE_BYTES = 20_000_000
+"""The size of a file that we read."""
+
+TABLE_LINES = 500_000
+"""Lines in a table."""
+
+TABLE_DIGITS = 100_000_000
+"""Digits in all the numbers of a table, written out: 1e20000 is short to type and long to hold."""
+
+JSON_DEPTH = 32
+"""Nesting of lists and objects in JSON that we read."""
+
+PROTOCOL_LINE_BYTES = 4_000_000
+"""The size of one reply from a client."""
+
+CLIENT_LOG_BYTES = 20_000_000
+"""What a client may write to its standard error during one request."""

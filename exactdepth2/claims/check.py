@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeAlias, Unpack
+from typing import Unpack
 
 from flint import arb
 
@@ -34,14 +34,12 @@ from exactdepth2.learning.projection import Projection
 from exactdepth2.learning.rules import Constants, Winnow
 from exactdepth2.learning.run import efforts
 from exactdepth2.learning.settings import Options, Settings
+from exactdepth2.progress import Track, untracked
 
 CLAIMS = (
     *("1", "1-all", "2", "3-4", "5", "6", "7-8"),
     *("lemma-3.3", "lemma-3.4", "lemma-3.5", "theorem-3.2", "neuron-bound", "volumes", "weights"),
 )
-
-Track: TypeAlias = Callable[[Sequence[Example], str], Iterable[Example]]
-"""Goes through the examples, showing progress under a heading."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +116,7 @@ def check_examples(
     examples: Sequence[Example],
     comparator: Network | None = None,
     constants: Constants | None = None,
-    track: Track = lambda examples, heading: examples,
+    track: Track = untracked,
     make_blocks: Callable[[Settings], Blocks] = Blocks,
 ) -> Report:
     from exactdepth2.claims.best.fit import fit  # NumPy loads slowly, and only this needs it

@@ -98,7 +98,7 @@ def inequality_7_8(t: Step, constants: Constants) -> Sides:
     return t.total_loss, LogSum.plain(t.comparator_total_loss, b / a) + potential / a
 
 
-WITH_CONSTANTS: dict[str, tuple[Relation, Callable[[Step, Constants], Sides]]] = {
+WITH_CONSTANTS: dict[str, tuple[Relation, Callable[..., Sides]]] = {
     "1": ("≥", inequality_1),
     "2": ("≥", inequality_2),
     "3-4": ("≥", inequality_3_4),

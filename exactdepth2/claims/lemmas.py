@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from exactdepth2.arithmetic.reals import ZERO
 from exactdepth2.claims.functions import Functions
 from exactdepth2.claims.verdicts import Tally
 from exactdepth2.geometry.arrangement import Arrangement, Cell, paper_box
@@ -95,6 +94,6 @@ def lemma_3_5(by_trial: dict[int, Sequence[Census]], settings: Settings) -> Tall
     """t hyperplanes cut the (d+1)-dimensional box into at most Σ_{i≤d+1} C(t, i) blocks."""
     tally = Tally("≤")
     for t, (trial, projections) in enumerate(by_trial.items(), 1):
-        most = sum((comb(t, i) for i in range(settings.d + 2)), ZERO)
+        most = fmpq(sum(comb(t, i) for i in range(settings.d + 2)))
         tally.observe(trial, fmpq(max(p.blocks for p in projections)), most)
     return tally

@@ -69,7 +69,7 @@ def unmet_box(settings: Settings) -> str:
         return ""
     if settings.C == 0:
         return "with C = 0 some hidden nodes are in no block"
-    if settings.profile == "printed" and settings.C != paper_box(settings.d, settings.P):
+    if settings.profile == "printed" and paper_box(settings.d, settings.P) != settings.C:
         return "the theorem is printed for C = (8Pd)^(3d) only"
     return ""
 

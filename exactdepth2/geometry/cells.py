@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import partial
 from math import comb
 from operator import itemgetter
 
+from flint import fmpq
+
 from exactdepth2 import limits
-from exactdepth2.arithmetic.numbers import Number, brief, fraction, integer, sequence
+from exactdepth2.arithmetic.numbers import Number, brief, fraction, integer, rational, sequence
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.arrangement import Arrangement, Cell, paper_box
 from exactdepth2.geometry.cones import Vector
+from exactdepth2.geometry.counting import count_cells
+from exactdepth2.progress import Track, untracked
 
 
 def most_cells(d: int, points: int) -> int:
@@ -32,37 +37,82 @@ def require_room(blocks: int, max_blocks: int) -> None:
         )
 
 
+def forecast(projections: Iterable[Sequence[Vector]], d: int, max_blocks: int | None) -> int:
+    """The most blocks that lists of points can make. Refuses at once if they need too many.
+
+    The refusal is for C ≥ 1 and all splits kept; give no `max_blocks` where there may be fewer.
+    """
+    most = certain = work = 0
+    uncounted: list[list[Vector]] = []
+    for points in projections:
+        uncounted.append(list(dict.fromkeys(points)))
+        most += most_cells(d, len(uncounted[-1]))
+        # On very degenerate points counting would cost more than cutting, so its work is bounded.
+        while max_blocks is not None and most > max_blocks >= work and uncounted:
+            for found, steps in count_cells(uncounted.pop()):
+                certain, work = certain + found, work + steps
+                require_room(certain, max_blocks)
+                if work > max_blocks:
+                    break
+    return most
+
+
+def read_coordinate(value: fmpq, P: int, place: Callable[[], str]) -> int:
+    """An input of a hidden node: an integer from −P to P."""
+    if value.q != 1:
+        power = next((10**i for i in range(1, 30) if 10**i % value.q == 0), value.q)
+        raise InputError(
+            f"{place()}: {brief(value)} is not an integer; "
+            f"multiply the inputs first, as --scale {brief(power)} does"
+        )
+    if abs(value) > P:
+        raise InputError(f"{place()}: {brief(value)} is outside P = {brief(P)}; raise the range")
+    return int(value.p)
+
+
 def read_points(
-    points: Iterable[Iterable[Number]], given_range: Number | None
+    points: Iterable[Iterable[Number | fmpq]],
+    given_range: Number | None,
+    place: Callable[[int, int], str] = "points[{}][{}]".format,
 ) -> tuple[list[Vector], int]:
     """Users' points as integer vectors of one length, and P."""
-    vectors = [
-        tuple(integer(entry, f"a coordinate of point {i}") for entry in sequence(point, "a point"))
-        for i, point in enumerate(sequence(points, "points"), 1)
+    rows = [
+        [rational(entry, place(t, i)) for i, entry in enumerate(sequence(point, "a point"))]
+        for t, point in enumerate(sequence(points, "points"))
     ]
-    if len(set(map(len, vectors))) != 1 or not vectors[0]:
+    if len(set(map(len, rows))) != 1 or not rows[0]:
         raise InputError("give at least one point, and the same number of coordinates in each")
-    require_fan_in(len(vectors[0]))
-    largest = max(1, *(abs(entry) for vector in vectors for entry in vector))
+    require_fan_in(len(rows[0]))
+    largest = max(1, *(int(abs(entry).ceil()) for row in rows for entry in row))
     P = largest if given_range is None else integer(given_range, "the range P", least=1)
-    if largest > P:
-        raise InputError(f"a coordinate has size {brief(largest)}; raise the range P to that")
-    return vectors, P
+    return [
+        tuple(read_coordinate(entry, P, partial(place, t, i)) for i, entry in enumerate(row))
+        for t, row in enumerate(rows)
+    ], P
+
+
+def read_box(given: Number | None, d: int, P: int) -> int:
+    return paper_box(d, P) if given is None else integer(given, "the box C", least=0)
+
+
+def read_max_blocks(given: object, d: int) -> int:
+    require_fan_in(d)
+    return limits.default_max_blocks(d) if given is None else integer(given, "max blocks", least=1)
 
 
 def arrange(
     points: Sequence[Vector],
     C: int,
     max_blocks: int | None = None,
-    on_point: Callable[[], None] = lambda: None,
+    track: Track = untracked,
 ) -> Arrangement:
     """Cut the box by each of `points`, of which there is at least one."""
     arrangement = Arrangement(len(points[0]), C)
-    room = limits.default_max_blocks(arrangement.d) if max_blocks is None else max_blocks
-    for point in points:
+    room = read_max_blocks(max_blocks, arrangement.d)
+    forecast([points], arrangement.d, room if C else None)
+    for point in track(points, "Cutting"):
         arrangement.add(point)
         require_room(len(arrangement), room)
-        on_point()
     return arrangement
 
 
@@ -97,6 +147,5 @@ def cells(
     {'0': Fraction(6, 1), '1': Fraction(3, 1)}
     """
     vectors, P = read_points(points, range)
-    C = paper_box(len(vectors[0]), P) if box is None else integer(box, "the box C", least=0)
-    arrangement = arrange(vectors, C, max_blocks)
+    arrangement = arrange(vectors, read_box(box, len(vectors[0]), P), max_blocks)
     return {label: fraction(cell.volume) for label, cell in sorted_cells(arrangement)}

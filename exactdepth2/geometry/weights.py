@@ -4,7 +4,7 @@ A vector c = (c₀, …, c_d) fires on x when c₀ + Σcᵢxᵢ ≥ ½. Bit i of
 distinct point.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from math import gcd, isqrt
 from operator import itemgetter
@@ -16,6 +16,7 @@ from exactdepth2.geometry.arrangement import Arrangement, paper_box
 from exactdepth2.geometry.cells import arrange, read_points, spell_labels
 from exactdepth2.geometry.cones import Vector
 from exactdepth2.geometry.lattice import input_range, integer_point, size, smallest_weights
+from exactdepth2.progress import Track, untracked
 
 
 def cramer_bound(d: int, P: int) -> int:
@@ -129,19 +130,14 @@ def find_weights(
     points: Sequence[Vector],
     minimal: bool = False,
     max_blocks: int | None = None,
-    on_point: Callable[[], None] = lambda: None,
-    on_cell: Callable[[int, int], None] = lambda done, total: None,
+    track: Track = untracked,
 ) -> dict[str, Vector]:
-    """`weights` for points that have been read. `on_cell` follows the search if `minimal`."""
-    arrangement = arrange(
-        points, paper_box(len(points[0]), input_range(points)), max_blocks, on_point
-    )
+    """`weights` for points that have been read."""
+    arrangement = arrange(points, paper_box(len(points[0]), input_range(points)), max_blocks, track)
     distinct = list(arrangement.points)
     if minimal:
-        found = {}
-        for label, _ in arrangement.labelled_cells():
-            found[label] = smallest_weights(distinct, label)
-            on_cell(len(found), len(arrangement))
+        labels = track([label for label, _ in arrangement.labelled_cells()], "Minimising")
+        found = {label: smallest_weights(distinct, label) for label in labels}
     else:
         found = integer_weights(arrangement, tight=True)
     if not outputs_match(distinct, found):

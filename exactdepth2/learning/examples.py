@@ -1,6 +1,6 @@
 """Users' patterns and labels, checked against what a learner accepts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -8,6 +8,7 @@ from flint import fmpq
 
 from exactdepth2.arithmetic.numbers import Number, brief, rational, sequence
 from exactdepth2.errors import InputError
+from exactdepth2.geometry.cells import forecast, read_coordinate
 from exactdepth2.learning.rules import Winnow
 from exactdepth2.learning.settings import Options, Pattern, Settings, resolve
 
@@ -31,34 +32,19 @@ def read_numbers(x: Iterable[object], place: Callable[[int], str], length: int |
     return tuple(rational(entry, place(i)) for i, entry in enumerate(entries))
 
 
-def require_integer(value: fmpq, place: str) -> None:
-    if value.q != 1:
-        power = next((10**i for i in range(1, 30) if 10**i % value.q == 0), value.q)
-        raise InputError(
-            f"{place}: {brief(value)} is not an integer, as on-line inputs must be; "
-            f"multiply the inputs first, as --scale {brief(power)} does"
-        )
-
-
 def read_pattern(settings: Settings, x: Iterable[object], place: Callable[[int], str]) -> Pattern:
     """A pattern that an on-line learner accepts."""
     pattern = read_numbers(x, place, settings.N)
     for i, value in enumerate(pattern):
         if not settings.neuron:
-            if value.q != 1:
-                require_integer(value, place(i))
-            if abs(value) <= settings.P:
-                continue
-            wanted = f"within the range P = {brief(settings.P)}; raise P"
-        elif isinstance(settings.rule, Winnow):
-            if value in (0, 1):
-                continue
-            wanted = "0 or 1, as the inputs of Winnow's neuron must be"
-        elif 0 <= value <= 1:
-            continue
-        else:
-            wanted = "from 0 to 1, as a neuron's inputs must be; --scale can shrink them"
-        raise InputError(f"{place(i)}: {brief(value)} is not {wanted}")
+            read_coordinate(value, settings.P, partial(place, i))
+        elif isinstance(settings.rule, Winnow) and value not in (0, 1):
+            raise InputError(f"{place(i)}: Winnow's neuron needs inputs 0 or 1, not {brief(value)}")
+        elif not 0 <= value <= 1:
+            raise InputError(
+                f"{place(i)}: a neuron needs inputs from 0 to 1, not {brief(value)}; "
+                "--scale can shrink them"
+            )
     return pattern
 
 
@@ -93,3 +79,12 @@ def read_examples(
         )
         for t, (x, y) in enumerate(zip(patterns, labels, strict=True))
     ]
+
+
+def forecast_blocks(settings: Settings, examples: Sequence[Example], keeps_all: bool) -> int:
+    """The most blocks that a run can reach. Refuses at once a run that needs too many."""
+    if settings.neuron:
+        return settings.N
+    rows = list(dict.fromkeys(tuple([int(value.p) for value in x]) for x, _ in examples))
+    projections = ([tuple([x[i] for i in p]) for x in rows] for p in settings.projections)
+    return forecast(projections, settings.d, settings.max_blocks if keeps_all else None)

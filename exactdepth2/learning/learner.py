@@ -5,9 +5,10 @@ from typing import Unpack
 
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import Number
+from exactdepth2.geometry.cells import read_max_blocks
 from exactdepth2.learning.examples import Example, read_label, read_pattern
 from exactdepth2.learning.run import Block, Run, Trial
-from exactdepth2.learning.settings import Options, Pattern, read_max_blocks, resolve
+from exactdepth2.learning.settings import Options, Pattern, resolve
 
 
 class Learner:

@@ -92,7 +92,7 @@ class Winnow:
 
     def factor(self, error: Real) -> Real:
         """α^(y − ŷ)."""
-        return self.rate if sign(error) > 0 else 1 / self.rate
+        return self.rate if sign(error) > 0 else ONE / self.rate
 
     def keeps_splits(self, error: Real) -> bool:
         return sign(error) != 0

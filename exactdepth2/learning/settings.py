@@ -10,8 +10,7 @@ from flint import fmpq
 from exactdepth2 import limits
 from exactdepth2.arithmetic.numbers import Number, brief, integer, rational, text
 from exactdepth2.errors import InputError, LimitError, shown
-from exactdepth2.geometry.arrangement import paper_box
-from exactdepth2.geometry.cells import require_fan_in, require_room
+from exactdepth2.geometry.cells import read_box, read_max_blocks, require_room
 from exactdepth2.learning.rules import Constants, Rule, Winnow, exponentiated_gradient, winnow
 from exactdepth2.learning.transfers import TRANSFERS, Transfer
 
@@ -104,7 +103,7 @@ def resolve(inputs: Number, options: Options, default_range: int | None = None) 
     N = integer(inputs, "the number of inputs", least=1)
     neuron = bool(options.get("neuron"))
     d = min(N, integer(options.get("fan_in", 2), "the fan-in d", least=1))
-    given_range, given_box = options.get("range"), options.get("box")
+    given_range = options.get("range")
     if given_range is None and default_range is None and not neuron:
         raise InputError("give range=P, the largest size that an input may have")
     P = integer((default_range or 1) if given_range is None else given_range, "the range P", 1)
@@ -113,7 +112,7 @@ def resolve(inputs: Number, options: Options, default_range: int | None = None) 
         d, C = 1, 0
     else:
         _require_projections(N, d)
-        C = paper_box(d, P) if given_box is None else integer(given_box, "the box C", least=0)
+        C = read_box(options.get("box"), d, P)
     require_room(comb(N, d), max_blocks)
     U = _positive(options.get("norm", 4), "the norm U")
     delta = _positive(options.get("delta", 1), "the separation delta")
@@ -132,11 +131,6 @@ def read_digits(value: object) -> int:
             f"{brief(digits)} digits is past the limit; ask for {limits.DIGITS:,} or fewer"
         )
     return digits
-
-
-def read_max_blocks(value: object, d: int) -> int:
-    require_fan_in(d)
-    return limits.default_max_blocks(d) if value is None else integer(value, "max blocks", least=1)
 
 
 def _require_projections(N: int, d: int) -> None:

@@ -1,0 +1,55 @@
+"""The `exactdepth2` command: its subcommands, and what becomes of errors."""
+
+import gc
+import sys
+from collections.abc import Sequence
+
+import click
+
+from exactdepth2.cli import batch, cells, check, run
+from exactdepth2.cli.output import Status
+from exactdepth2.errors import InputError, LimitError
+
+COMMANDS = [
+    cells.cells,
+    cells.weights,
+    run.run,
+    check.check,
+    batch.batch,
+]
+
+
+@click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="exactdepth2")
+def exactdepth2() -> None:
+    """Auer, Kwek, Maass and Warmuth's depth-two learners (COLT 1996), in exact arithmetic.
+
+    Exit status: 0 all is well; 1 a claim fails or an implementation differs; 2 bad input or usage;
+    3 undecided, or a limit was reached. A table named - is read from standard input.
+    """
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Run a command, and give its exit status."""
+    try:
+        return int(exactdepth2.main(arguments, "exactdepth2", standalone_mode=False) or Status.WELL)
+    except click.ClickException as error:
+        error.show()
+        return Status.BAD_INPUT
+    except click.Abort:
+        return Status.INTERRUPTED
+    except (InputError, LimitError) as error:
+        click.echo(f"Error: {error}", err=True)
+        return Status.BAD_INPUT if isinstance(error, InputError) else Status.UNDECIDED
+    except MemoryError:
+        click.echo("Error: out of memory; lower --max-blocks, or use --workers", err=True)
+        return Status.UNDECIDED
+
+
+def main() -> None:
+    # A run makes millions of small objects and no cycles; looking for them would double its time.
+    gc.set_threshold(1_000_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    sys.exit(execute(sys.argv[1:]))

@@ -1,0 +1,105 @@
+"""Flags that several commands share, and the tables and settings that they name."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import click
+from flint import fmpq
+
+from exactdepth2.arithmetic.numbers import rational
+from exactdepth2.errors import InputError
+from exactdepth2.files import tables
+from exactdepth2.geometry.cells import read_points
+from exactdepth2.geometry.cones import Vector
+from exactdepth2.learning.examples import Example, read_examples
+from exactdepth2.learning.settings import PROFILES, TRANSFER_NAMES, Options, Settings, read_digits
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Flags = dict[str, Any]
+"""A command's keyword arguments, as Click gives them."""
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _number(*names: str, help: str) -> Callable[[Command], Command]:
+    """Numbers stay text until the library reads them exactly."""
+    return click.option(*names, metavar="NUMBER", help=help)
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+digits = _number("--digits", help="Decimal places.  [default: 30 in JSON, 6 in a table]")
+all_rows = click.option("--all", "all_rows", is_flag=True, help="Print every row of a long table.")
+max_blocks = _number("--max-blocks", help="Stop past this many.  [default: what fits in 4 GB]")
+range_ = _number("-P", "--range", help="Largest size of an input.  [default: from the table]")
+box = _number("-C", "--box", help="Largest size of a hidden weight.  [default: (8Pd)^(3d)]")
+point_table = together(
+    click.option("--columns", metavar="A,B", help="The input columns, by name or position."),
+    _number("--scale", help="Multiply the inputs by this first."),
+)
+example_table = together(
+    click.option("--label", metavar="NAME", help="The label's column.  [default: the last]"),
+    click.option("--positive", metavar="VALUE", help="Which of two labels is 1; the other is 0."),
+    point_table,
+)
+rule = together(
+    click.option(
+        "--transfer",
+        type=click.Choice(TRANSFER_NAMES, case_sensitive=False),
+        help="Of the output node; threshold is Winnow.  [default: logistic]",
+    ),
+    click.option(
+        "--profile",
+        type=click.Choice(PROFILES, case_sensitive=False),
+        help="Rates and constants that hold, or the paper's.  [default: corrected]",
+    ),
+    _number("-d", "--fan-in", help="Inputs of a hidden node.  [default: 2]"),
+    _number("-U", "--norm", help="Bound on the output weights' L1 norm.  [default: 4]"),
+    _number("--delta", help="Winnow's separation.  [default: 1]"),
+    _number("--rate", help="η, or Winnow's α.  [default: the profile's]"),
+    click.option("--monotone", is_flag=True, help="Winnow with positive weights only."),
+)
+neuron = click.option("--neuron", is_flag=True, help="One neuron on the inputs themselves.")
+learner = together(rule, range_, box, neuron, max_blocks)
+
+
+def places(flags: Flags) -> int:
+    """The decimal places to print."""
+    given = flags.get("digits")
+    return (30 if flags.get("as_json") else 6) if given is None else read_digits(given)
+
+
+def learner_options(flags: Flags) -> Options:
+    """The settings that were given; the library knows the defaults."""
+    given = {name: flags.get(name) for name in Options.__annotations__} | {"digits": places(flags)}
+    return cast(Options, {name: v for name, v in given.items() if v is not None and v is not False})
+
+
+def scale(flags: Flags) -> fmpq:
+    factor = rational(flags["scale"] or 1, "--scale")
+    if factor == 0:
+        raise InputError("--scale 0 would erase the inputs")
+    return factor
+
+
+def load_table(source: str, flags: Flags) -> tables.Table:
+    picks = {name: flags[name] for name in ("label", "columns", "positive")}
+    return tables.read_examples(source, scale=scale(flags), **picks)
+
+
+def load_examples(source: str, flags: Flags) -> tuple[Settings, list[Example]]:
+    """The sequence for an on-line learner, and its settings."""
+    table = load_table(source, flags)
+    return read_examples(table.inputs, table.labels, learner_options(flags), table.place)
+
+
+def load_points(source: str, flags: Flags) -> tuple[list[Vector], int]:
+    """Integer points, and P."""
+    table = tables.read_points(source, columns=flags["columns"], scale=scale(flags))
+    return read_points(table.inputs, flags["range"], table.place)

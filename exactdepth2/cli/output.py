@@ -1,0 +1,116 @@
+"""What commands print: one JSON object, or tables; and progress on a terminal."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from decimal import Context, Decimal
+from enum import IntEnum
+from fractions import Fraction
+from typing import TypeVar
+
+import click
+
+from exactdepth2.arithmetic.enclosure import Enclosure
+from exactdepth2.arithmetic.numbers import text
+
+T = TypeVar("T")
+
+_ROWS_AT_EACH_END = 10
+_STYLES = {"holds": "green", "fails": "bold red", "undecided": "yellow"}
+
+
+class Status(IntEnum):
+    """A command returns one of these, or nothing for `WELL`."""
+
+    WELL = 0
+    FAILS = 1
+    BAD_INPUT = 2
+    UNDECIDED = 3
+    INTERRUPTED = 130
+
+
+def print_json(command: str, settings: Mapping[str, object], body: Mapping[str, object]) -> None:
+    """Enclosures in `body` are written as their decimals."""
+    document = {"format": f"exactdepth2.{command}", "version": 1, "settings": settings, **body}
+    click.echo(json.dumps(document, default=Enclosure.__str__))
+
+
+def figure(value: Enclosure | None) -> str:
+    """A real for a table: an exact integer as it is, and a huge number to six figures."""
+    if value is None:
+        return ""
+    if abs(value.midpoint) >= 10**12 and _six_figures(value.lower) == _six_figures(value.upper):
+        return f"{_six_figures(value.lower):.5e}"
+    return text(value.lower) if value.is_exact and value.lower.denominator == 1 else str(value)
+
+
+def _six_figures(value: Fraction) -> Decimal:
+    context = Context(prec=6, Emax=10**15)
+    return context.divide(Decimal(value.numerator), Decimal(value.denominator))
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]], whole: bool = True) -> None:
+    """Cells are text, never markup. A heading that starts with ">" is aligned right.
+
+    Unless `whole`, a long table shows only its ends.
+    """
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    left_out = 0 if whole else len(rows) - 2 * _ROWS_AT_EACH_END
+    if left_out > 1:
+        rows = [*rows[:_ROWS_AT_EACH_END], ["..."], *rows[-_ROWS_AT_EACH_END:]]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in headings:
+        right = heading.startswith(">")
+        table.add_column(
+            Text(heading.removeprefix(">")), justify="right" if right else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(cell, style=_STYLES.get(cell, "")) for cell in row))
+    # A pipe has no width, and folding would break numbers apart.
+    console = Console(width=None if sys.stdout.isatty() else 10**7)
+    with console.capture() as capture:
+        console.print(table)
+    click.echo("\n".join(line.rstrip() for line in capture.get().splitlines()))
+    if left_out > 1:
+        click.echo(f"({left_out:,} rows left out; --all or --json prints them)")
+
+
+def describe(settings: Mapping[str, object]) -> str:
+    """The settings on one line."""
+    words = [str(settings[name]) for name in ("model", "transfer", "profile") if name in settings]
+    words += ["monotone"] * bool(settings.get("monotone"))
+    values = {name: settings.get(name) for name in ("N", "d", "P", "U", "delta", "rate", "a", "b")}
+    shown = [f"{name} = {value}" for name, value in values.items() if value is not None]
+    return f"{', '.join(words)}: {', '.join(shown)}"
+
+
+@contextmanager
+def progress(heading: str, total: int | None) -> Iterator[Callable[[], None]]:
+    """Gives a function to call after each step. It shows nothing unless on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(heading, total=total)
+        yield lambda: bar.advance(task)
+
+
+def track(items: Sequence[T], heading: str) -> Iterable[T]:
+    with progress(heading, len(items)) as advance:
+        for item in items:
+            yield item
+            advance()
+
+
+def announce(most_blocks: int) -> None:
+    """Before a long run, say how large it may get."""
+    if most_blocks >= 200_000:
+        click.echo(f"This may reach {most_blocks:,} blocks.", err=True)
