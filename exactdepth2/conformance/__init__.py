@@ -1,0 +1,1 @@
+"""Fixtures, and the validation of other implementations against them."""
