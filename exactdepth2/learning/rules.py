@@ -88,7 +88,7 @@ class Winnow:
         return ONE if sign(z - 1) >= 0 else ZERO
 
     def loss(self, y: fmpq, z: Real) -> Real:
-        return abs(y - self.predict(z))
+        return ZERO if self.predict(z) == y else ONE
 
     def factor(self, error: Real) -> Real:
         """α^(y − ŷ)."""
