@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.arrangement import Arrangement
-from exactdepth2.geometry.cells import arrange, cells, most_cells
+from exactdepth2.geometry.cells import arrange, cells, forecast, most_cells
+from exactdepth2.geometry.counting import count_cells
 
 CASES = sorted((Path(__file__).parents[1] / "data" / "cells").glob("*.json"))
 
@@ -100,3 +101,19 @@ def test_limits():
         cells([[0] * 40])
     with pytest.raises(LimitError, match="more than 3 blocks"):
         cells([[0], [1]], max_blocks=3)
+
+
+@given(point_lists())
+def test_counting_agrees_with_cutting(points):
+    assert sum(found for found, _ in count_cells(points)) == len(arrange(points, 1))
+
+
+def test_the_5_cube_has_the_published_count():
+    assert sum(found for found, _ in count_cells(product((0, 1), repeat=5))) == 94_572
+
+
+def test_a_forecast_refuses_only_what_cannot_fit():
+    grid = list(product(range(3), repeat=2))
+    assert forecast([grid, grid], 2, max_blocks=2 * 58) == 2 * 74
+    with pytest.raises(LimitError):
+        forecast([grid, grid], 2, max_blocks=2 * 58 - 1)

@@ -1,0 +1,194 @@
+import json
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from exactdepth2.arithmetic.numbers import rational
+from tests.traces import traces
+
+ROOT = Path(__file__).parents[2]
+TABLE = "a,b,y\n1,0,1\n0,2,0\n-1,1,1\n2,2,0\n"
+RUNS, BATCHES = traces("run"), traces("batch")
+
+
+def rounded(expected):
+    return [round(Fraction(value), 30) for value in expected]
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_run_matches_the_reference(command, name):
+    trace = RUNS[name]
+    result = command(" ".join(trace["args"]) + " data --json", data="\n".join(trace["rows"])).json
+    assert [Fraction(t["prediction"]) for t in result["trials"]] == rounded(trace["predictions"])
+    assert result["blocks"] == trace.get("blocks", len(trace["xs"][0]))
+
+
+@pytest.mark.parametrize("name", BATCHES)
+def test_batch_matches_the_reference(command, name):
+    trace = BATCHES[name]
+    line = " ".join(trace["args"]) + " data --predict query --json"
+    (query,) = command(line, data="\n".join(trace["rows"]), query=trace["query"]).json["queries"]
+    assert list(map(Fraction, query["by_tau"])) == rounded(trace["by_tau"])
+    assert (query["nodes"], query["prediction"]) == (trace["nodes"], query["by_tau"][query["tau"]])
+
+
+def test_queries_are_matched_by_name(command):
+    line = "batch data --predict q --seed 1 --json"
+    expected = command(line, data=TABLE, q="1,2\n").json
+    assert command(line, q="B,y,a\n2,0,1\n").json == expected
+    assert "column named 'b'" in command(line, q="a,c\n1,2\n").err
+
+
+def test_every_claim_holds_on_iris(command):
+    result = command(
+        "check data --json --digits 6", data=(ROOT / "examples/iris_mm.csv").read_text()
+    )
+    report = result.json
+    assert {(c["verdict"], c["checked"]) for c in report["claims"].values()} == {("holds", 100)}
+    assert (result.status, report["total_loss"], report["blocks"]) == (0, "64.313170", 30_144)
+    lower, upper = map(Fraction, report["best_loss"].values())
+    assert 0 <= upper - lower < Fraction(1, 10**4)
+
+
+def test_a_failure_gives_the_trial_both_sides_and_a_pointer(command):
+    result = command("check data --neuron -U 1 --profile printed", data="1,0.9\n")
+    assert result.status == 1
+    assert "1 first fails on trial 1: 0.653194 ≥ 0.751478 is false" in result.out
+    assert "docs/errata.md" in result.out
+
+
+def test_a_saved_comparator_gives_the_same_report_and_saving_spares_other_files(command):
+    first = command("check data --json --save-network net", data=TABLE)
+    assert command("check data --json --against net --save-network net") == first
+    assert command("check data --save-network data").status == 2
+    assert Path("data").read_text() == TABLE
+
+
+def test_a_network_of_format_version_1_opens(command):
+    saved = (ROOT / "tests/data/network_v1.json").read_text()
+    report = command("check data --json --against net", data=TABLE, net=saved).json
+    assert report["comparator"] == json.loads(saved)
+
+
+def test_numbers_in_a_network_are_read_exactly(command):
+    network = '{"nodes": [{"inputs": [0], "weights": [9007199254740993, 1], "output": 0.1}]}'
+    report = command("check data -d 1 --json --against net", data=TABLE, net=network).json
+    (node,) = report["comparator"]["nodes"]
+    assert (node["weights"], node["output"]) == (["9007199254740993", 1], "1/10")
+
+
+def test_cells_survive_long_integers(command):
+    C = 10**2500
+    result = command("cells points -C 1e2500 --json", points="9007199254740993\n").json
+    assert result["settings"]["P"] == "9007199254740993"
+    assert sum(rational(cell["volume"]) for cell in result["cells"]) == (2 * C + 1) ** 2
+
+
+def test_weights_gives_the_smallest_beside_the_bounds(command):
+    result = command("weights points --minimal --json", points="2\n3\n").json
+    assert {"label": "10", "weights": [3, -1]} in result["cells"]
+    assert [result[key] for key in ("largest", "cramer_bound", "bound")] == ["3", "6", str(24**3)]
+
+
+def test_winnow_prints_rationals_and_a_long_table_only_its_ends(command):
+    data = "1,1\n" * 30
+    trial = command("run data --transfer threshold --json", data=data).json["trials"][0]
+    assert trial == {"prediction": "0", "loss": "1"}
+    assert "10 rows left out" in command("run data").out
+    assert "left out" not in command("run data --all").out
+
+
+def test_a_limit_in_mid_run_keeps_the_finished_trials(command):
+    result = command("run data -C 0 --max-blocks 3 --json", data=TABLE)
+    assert (result.status, result.json["complete"]) == (3, False)
+    assert result.json["trials"] == command("run data -C 0 --json").json["trials"][:1]
+
+
+@pytest.mark.parametrize(
+    ("line", "data", "status", "message"),
+    [
+        (
+            "run data",
+            "a,b,y\n1,2,1\n1,2.5,0\n",
+            2,
+            'data, row 3, column "b": 5/2 is not an integer',
+        ),
+        ("cells data", "1.25\n", 2, "--scale 100"),
+        ("run data", "a,y\n1,1\n2,-1\n", 2, "--positive"),
+        ("run data -P 1", TABLE, 2, 'row 3, column "b"'),
+        ("run data --neuron", TABLE, 2, "from 0 to 1"),
+        ("run missing", "", 2, "cannot read missing"),
+        ("run data -U x", TABLE, 2, "the norm U"),
+        ("run data --scale 0", TABLE, 2, "erase"),
+        ("check data --constants 1", TABLE, 2, "two positive numbers"),
+        ("check data --against data", TABLE, 2, "data: not JSON at line 1"),
+        ("run data", "1e999999999,1\n", 3, "limit"),
+        ("run data --digits 1000000000", TABLE, 3, "limit"),
+        ("run data -d 30", "0," * 60 + "1\n", 3, "d = 30"),
+        ("check data -d 40", "0," * 40 + "1\n", 3, "d = 40"),
+        ("run data --max-blocks 5", TABLE, 3, "--max-blocks"),
+        ("cells data --max-blocks 5", TABLE, 3, "--max-blocks"),
+    ],
+)
+def test_bad_input_gets_one_line(command, line, data, status, message):
+    result = command(line, data=data)
+    assert (result.status, result.out, result.err.count("\n")) == (status, "", 1)
+    assert message in result.err
+
+
+@pytest.mark.parametrize(
+    ("network", "status", "message"),
+    [
+        ("[" * 100_000, 3, "nested"),
+        ("[" * 33 + "]" * 33, 3, "nested"),
+        ('{"weights": [NaN, 0]}', 2, "NaN"),
+        ('{"weights": [1e999999999, 0]}', 3, "limit"),
+        ('{"weights": [1e' + "9" * 30 + ", 0]}", 3, "limit"),
+        ('{"weights": [1, 0], "weights": [0, 1]}', 2, "twice"),
+    ],
+    ids=range(6),
+)
+def test_bad_json_gets_one_line(command, network, status, message):
+    result = command("check data --neuron --against net", data="1,0,1\n", net=network)
+    assert (result.status, result.err.count("\n")) == (status, 1)
+    assert message in result.err
+
+
+ANYTHING = st.recursive(
+    st.none() | st.booleans() | st.integers(-2, 2) | st.floats() | st.text(max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+NODE = st.fixed_dictionaries(
+    {
+        "inputs": st.just([0, 1]) | ANYTHING,
+        "weights": st.just([0, 1, 1]) | ANYTHING,
+        "output": ANYTHING,
+    }
+)
+NETWORK = st.fixed_dictionaries(
+    {"nodes": st.lists(NODE | ANYTHING, max_size=2) | ANYTHING},
+    optional={"format": ANYTHING, "version": ANYTHING},
+)
+
+
+@settings(max_examples=200, suppress_health_check=list(HealthCheck))
+@given((NETWORK | ANYTHING).map(json.dumps) | st.text())
+def test_no_network_file_gives_a_traceback(command, text):
+    result = command("check data --against net", data="1,0,1\n", net=text)
+    assert result.status == 0 or (result.status in (2, 3) and result.err.count("\n") == 1)
+
+
+def test_help_loads_no_heavy_library():
+    arguments = [sys.executable, "-X", "importtime", "-m", "exactdepth2", "--help"]
+    imports = subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "click" in loaded
+    assert not loaded & {"sympy", "numpy", "scipy", "dask", "matplotlib", "hypothesis", "pytest"}
