@@ -1,6 +1,7 @@
 """The `exactdepth2` command: its subcommands, and what becomes of errors."""
 
 import gc
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -46,9 +47,17 @@ def execute(arguments: Sequence[str]) -> int:
         return Status.UNDECIDED
 
 
-def main() -> None:
-    # A run makes millions of small objects and no cycles; looking for them would double its time.
+def relax_garbage_collection() -> None:
+    """A run makes millions of small objects and no cycles; looking for some doubles its time."""
     gc.set_threshold(1_000_000, 50, 100)
+
+
+def main() -> None:
+    relax_garbage_collection()
+    # Leave by an exception, so that clients and workers are stopped too.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
