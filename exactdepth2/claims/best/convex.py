@@ -9,7 +9,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from exactdepth2.arithmetic.numbers import fraction, rational
-from exactdepth2.arithmetic.reals import ONE, ZERO, Real, precision, precisions, total
+from exactdepth2.arithmetic.reals import ONE, ZERO, Real, precision, precisions, settled, total
 from exactdepth2.claims.best.newton import Problem, guess
 from exactdepth2.claims.best.outputs import Floats, Outputs, Weights, integers
 from exactdepth2.learning.rules import ExponentiatedGradient
@@ -52,15 +52,14 @@ def fit_convex(
         labels=np.array([_clipped(mean / unit, -1e100, 1e100) for mean in means]),
         masses=np.array([float(mass / whole) for mass in masses]),
         norm=_clipped(U / unit, 1e-6, 1e6),
+        gap=1e-12,
     )
-    with np.errstate(all="ignore"):
-        found = guess(problem, outputs)
-    witness, anchor = _rounded(found, unit, U)
+    witness, anchor = _rounded(guess(problem, outputs), unit, U)
     return witness, lower_bound(rule, U, outputs, labels, outputs.activations(anchor))
 
 
 def _clipped(value: fmpq, low: float, high: float) -> float:
-    return float(min(max(fraction(value), low), high))
+    return float(min(max(fraction(value), Fraction(low)), Fraction(high)))
 
 
 def _through_balls(rule: ExponentiatedGradient) -> Callable[[Floats], Floats]:
@@ -78,7 +77,7 @@ def _magnitude(value: fmpq) -> int:
 
 def _rounded(found: dict[int, float], unit: fmpq, U: fmpq) -> _Rounded:
     """Simple fractions if the weights are close to such, and otherwise short decimals."""
-    precise = {j: rational(Fraction(u)) * unit for j, u in found.items() if np.isfinite(u) and u}
+    precise = {j: rational(Fraction(u)) * unit for j, u in found.items()}
     norm = sum(map(abs, precise.values()), ZERO)
     if not norm:
         return _Rounded({}, {})
@@ -93,8 +92,10 @@ def _rounded(found: dict[int, float], unit: fmpq, U: fmpq) -> _Rounded:
         if close and sum(map(abs, simple.values())) <= U:
             return _Rounded(simple, simple)
     # Rounding the running sums of the sizes keeps their total, on which the loss depends most.
+    # A node that is lighter than the grid gives its share to the last one that is not.
     grid = fmpq(10) ** (min(_magnitude(norm), _magnitude(unit)) - _WEIGHT_DIGITS)
-    witness, running, given = {}, ZERO, ZERO
+    witness: Weights = {}
+    running = given = ZERO
     for j, u in sorted(precise.items(), key=lambda item: -abs(item[1])):
         running += abs(u)
         if abs(u) >= grid or not witness:
@@ -139,7 +140,7 @@ def _largest_score(outputs: Outputs, prices: Sequence[Real]) -> Real:
     grid = arb(2) ** (_top_bit(arb(total(map(abs, balls)))) - 60)
     whole = [_floor(ball.mid() / grid) for ball in balls]
     rest = total(abs(ball - k * grid) for ball, k in zip(balls, whole, strict=True))
-    return rational(np.abs(outputs.scores(integers(whole))).max()) * grid + rest
+    return settled(rational(np.abs(outputs.scores(integers(whole))).max()) * grid + rest)
 
 
 def _top_bit(value: arb) -> int:
@@ -154,9 +155,9 @@ def _floor(exact: arb) -> int:
 
 
 def _decimal_below(value: Real) -> fmpq:
-    """A decimal from 0 to `value`, or 0. It keeps 13 digits, and at least 9 places."""
+    """A short decimal from 0 to `value`, or else 0."""
     ball = arb(value)
     if not ball > fmpq(1, 10**1000):
         return ZERO
-    places = max(9, _LOWER_DIGITS - _top_bit(ball) * 3 // 10)
-    return fmpq(_floor(arb(value * 10**places).lower()), 10**places)
+    scale = fmpq(10) ** (_LOWER_DIGITS - _top_bit(ball) * 30103 // 10**5)
+    return _floor(arb(value * scale).lower()) / scale

@@ -15,11 +15,12 @@ from flint import fmpq
 from exactdepth2.arithmetic.reals import ONE, ZERO
 from exactdepth2.claims.best.descent import descents
 from exactdepth2.claims.best.outputs import Outputs, Weights
+from exactdepth2.claims.best.relaxation import least_regret
 from exactdepth2.claims.best.separation import Conflict, OutOfEffort, Separator
 from exactdepth2.learning.settings import Settings
 
 _EFFORT = 2 * 10**8
-"""For each of the three phases, in array entries read."""
+"""For each phase, in array entries read."""
 
 
 def fit_discrete(
@@ -31,7 +32,7 @@ def fit_discrete(
         return {}, sum(ones, ZERO)
     separator = Separator(outputs, settings.U, settings.delta, settings.monotone)
     search = _Search(separator, [one - zero for zero, one in zip(zeros, ones, strict=True)])
-    for phase in (search.descend, search.pack_conflicts, search.branch):
+    for phase in (search.descend, search.relax, search.solve):
         if search.lower < search.upper:
             separator.effort = max(_EFFORT, 100 * outputs.cost)
             with suppress(OutOfEffort):
@@ -63,20 +64,32 @@ class _Search:
         largest = max(self.regrets)
         sizes = np.array([float(regret / largest) for regret in self.regrets])
         for weights in descents(self.separator, self.preferred * sizes):
+            self.separator.spend(100 * len(sizes) * (2 + len(weights)))
             self._offer(weights)
             if self.upper == 0:
                 return
 
-    def pack_conflicts(self) -> None:
+    def relax(self) -> None:
+        separator = self.separator
+        self.lower = least_regret(
+            separator.outputs, separator.U, separator.delta, self.preferred, self.regrets
+        )
+
+    def solve(self) -> None:
+        self._pack_conflicts()
+        self._branch()
+
+    def _pack_conflicts(self) -> None:
         """Some pattern of each conflict is flipped, so each can be charged to all of its patterns.
 
         When no conflict is left, the network that serves the other patterns suggests sides for all.
         """
-        left = list(self.regrets)
+        left, charged = list(self.regrets), ZERO
         sides = self.preferred * np.array([regret > 0 for regret in left])
         while isinstance(found := self.separator.separate(sides), Conflict):
             charge = min(left[t] for t in found.patterns)
-            self.lower += charge
+            charged += charge
+            self.lower = max(self.lower, charged)
             if self.lower == self.upper:
                 return
             for t in found.patterns:
@@ -88,7 +101,7 @@ class _Search:
         if not isinstance(found, Conflict):
             self._offer(found)
 
-    def branch(self) -> None:
+    def _branch(self) -> None:
         """Best first. A node has a mask of flipped patterns, and one of those that are decided.
 
         Its children flip the first undecided pattern of a conflict, or keep that and flip the

@@ -16,8 +16,6 @@ _ROUNDS = 300
 _EFFORT = 4 * 10**9
 """About how many multiplications to spend at most."""
 _NEW_ATOMS = 32
-_GAP = 1e-12
-"""The duality gap at which to stop, for a total mass of 1."""
 
 
 class Problem(NamedTuple):
@@ -28,6 +26,8 @@ class Problem(NamedTuple):
     labels: Floats
     masses: Floats
     norm: float
+    gap: float
+    """The duality gap at which to stop. The masses sum to about 1."""
 
     def gradient(self, z: Floats) -> Floats:
         return self.masses * (self.transfer(z) - self.labels)
@@ -35,9 +35,10 @@ class Problem(NamedTuple):
     def curvature(self, z: Floats) -> Floats:
         step = 1e-4 * (1 + np.abs(z))
         slopes = (self.transfer(z + step) - self.transfer(z - step)) / (2 * step)
-        return self.masses * np.clip(slopes, 1e-12 * self.slope, self.slope)
+        return np.asarray(self.masses * np.clip(slopes, 1e-12 * self.slope, self.slope))
 
 
+@np.errstate(all="ignore")
 def guess(problem: Problem, outputs: Outputs) -> dict[int, float]:
     """The output weights of the candidates in use."""
     atoms = [(-1, 0)]
@@ -49,7 +50,7 @@ def guess(problem: Problem, outputs: Outputs) -> dict[int, float]:
         gradient = problem.gradient(z)
         scores = outputs.estimates(gradient)
         gap = (gradient * z).sum() + problem.norm * np.abs(scores).max()
-        if not gap > _GAP or effort > _EFFORT:
+        if not gap > problem.gap or effort > _EFFORT:
             break
         level = max(0.0, -_product(columns, gradient)[weights > 0].max())
         new = [atom for atom in _steepest(scores, level) if atom not in atoms]
@@ -70,7 +71,7 @@ def guess(problem: Problem, outputs: Outputs) -> dict[int, float]:
     found: dict[int, float] = {}
     for (candidate, sign), weight in zip(atoms[1:], weights[1:], strict=True):
         found[candidate] = found.get(candidate, 0) + sign * float(weight)
-    return found
+    return {candidate: u for candidate, u in found.items() if u and np.isfinite(u)}
 
 
 def _product(matrix: Floats, vector: Floats) -> Floats:
@@ -109,7 +110,7 @@ def _least_of_model(
         work += len(active) ** 3 // 8
         rows = system[active]
         try:
-            solution = np.linalg.solve(rows[:, active], -slopes[active])
+            solution = np.asarray(np.linalg.solve(rows[:, active], -slopes[active]), dtype=float)
         except np.linalg.LinAlgError:
             break
         active, move = active[:-1], solution[:-1]

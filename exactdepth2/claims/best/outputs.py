@@ -142,13 +142,14 @@ class GateOutputs(Outputs):
     def of(self, candidate: int) -> Exact:
         projection, label = self._locate(candidate)
         packed = _packed([label], len(self._functions[projection].points))
-        return np.unpackbits(packed[0], bitorder="little")[self._bits[projection]].astype(np.int64)
+        by_point = np.unpackbits(packed[0], bitorder="little")
+        return np.asarray(by_point[self._bits[projection]], dtype=np.int64)
 
     def scores(self, prices: Exact) -> Exact:
         by_point = np.zeros(self._points + 1, dtype=prices.dtype)
         np.add.at(by_point, self._places.ravel(), np.tile(prices, len(self._places)))
         steps = np.stack([by_point, -by_point], axis=1).take(self._flips)
-        return np.cumsum(steps, out=steps).take(self._ends)
+        return np.asarray(np.cumsum(steps, out=steps).take(self._ends))
 
 
 def _packed(labels: Sequence[int], points: int) -> NDArray[np.uint8]:

@@ -7,10 +7,10 @@ that sum until it passes U, or until it is the norm of such a network.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
-from flint import fmpq, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactdepth2.claims.best.outputs import Exact, Outputs, Weights, integers
 
@@ -64,10 +64,9 @@ class Separator:
             reached, stalls = norm, stalls + 1 if norm == reached else 0
 
             # What the basis's network gets wrong: sides that it misses, and negative weights.
-            *scaled, one, margin = integers([*u.numerators, u.denominator * q, u.denominator * p])
-            missed = (margin - sides * (np.array(scaled, dtype=type(one)) @ columns - one)) * abs(
-                sides
-            )
+            scaled = integers([u.denominator * q, u.denominator * p, *u.numerators])
+            one, margin, z = scaled[:1], scaled[1:2], scaled[2:] @ columns
+            missed = abs(sides) * margin - sides * (z - one)
             faults = {int(t): int(missed[t]) for t in np.flatnonzero(missed > 0)}
             faults |= {~a: -n for a, n in zip(atoms, u.numerators, strict=True) if n < 0}
             if not faults:
@@ -140,5 +139,6 @@ class Separator:
 def _solve(matrix: fmpz_mat, right: Sequence[int] | Exact) -> _Vector:
     if not len(right):
         return _Vector([], 1)
-    numerators, denominator = matrix.solve(fmpz_mat(len(right), 1, list(right))).numer_denom()
+    solution = matrix.solve(fmpz_mat(len(right), 1, list(right)))
+    numerators, denominator = cast(fmpq_mat, solution).numer_denom()
     return _Vector([int(n) for n in numerators.entries()], int(denominator))
