@@ -1,0 +1,168 @@
+"""`python -m benchmarks [GROUP ...]` measures each target, and prints a Markdown table.
+
+Times are CPU seconds unless marked. The exit status is 1 if a target is missed.
+"""
+
+import sys
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+from random import Random
+from typing import NamedTuple
+
+from benchmarks.measure import Cost, labelled, ours, points, python
+
+
+class Row(NamedTuple):
+    work: str
+    measured: str
+    target: str = ""
+    met: bool = True
+
+
+def faster(work: str, seconds: float, theirs: float, times: int) -> Row:
+    measured = f"{seconds:.2f} s against {theirs:.2f} s: {theirs / seconds:.1f} times as fast"
+    return Row(work, measured, f"at least {times}", theirs >= times * seconds)
+
+
+def growth(work: str, larger: Cost, smaller: Cost, times: int | None = None) -> Row:
+    ratio = larger.cpu / smaller.cpu
+    measured = f"{larger.cpu:.2f} s against {smaller.cpu:.2f} s: {ratio:.1f} times the time"
+    return Row(work, measured, f"at most {times}", ratio <= times) if times else Row(work, measured)
+
+
+def agree(first: object, second: object) -> None:
+    if first != second:
+        raise SystemExit("the two sides of a comparison gave different results")
+
+
+@cache
+def our_cells(d: int, P: int, count: int) -> tuple[float, dict[str, str]]:
+    cost = ours("cells", "-", "-P", P, rows=points(d, P, count), repeats=5)
+    start_up = ours("cells", "-", rows=[[0]], repeats=5).cpu
+    return cost.cpu - start_up, {cell["label"]: cell["volume"] for cell in cost.output["cells"]}
+
+
+def normaliz() -> Iterator[Row]:
+    for size, times in {(2, 50, 100): 8, (3, 10, 24): 6, (4, 3, 13): 4}.items():
+        seconds, volumes = our_cells(*size)
+        theirs, their_volumes = python("-m", "benchmarks.peers", "normaliz", *size).output
+        agree(volumes, their_volumes)
+        yield faster(f"`cells` at {size}, against PPL with Normaliz", seconds, theirs, times)
+
+
+def qhull() -> Iterator[Row]:
+    for size in [(1, 1000, 1000), (2, 50, 100), (3, 10, 24)]:
+        theirs, filled = python("-m", "benchmarks.peers", "qhull", *size).output
+        agree(round(filled, 6), 1)
+        yield faster(f"`cells` at {size}, against Qhull", our_cells(*size)[0], theirs, 1)
+
+
+@cache
+def example(command: str, name: str) -> Cost:
+    return ours(command, f"examples/{name}.csv")
+
+
+def literal() -> Iterator[Row]:
+    cost = example("run", "anes96")
+    peer = python("-m", "benchmarks.peers", "literal", "examples/anes96.csv", repeats=1)
+    agree([trial["prediction"] for trial in cost.output["trials"]], peer.output[1])
+    yield faster("`run` on anes96, against the literal blocks", cost.cpu, peer.output[0], 10)
+
+
+def check() -> Iterator[Row]:
+    for name in ("iris_mm", "anes96"):
+        yield growth(
+            f"`check` against `run` on {name}", example("check", name), example("run", name), 2
+        )
+    yield Row(
+        "memory of `check` on iris_mm", f"{example('check', 'iris_mm').peak_bytes / 1e6:.0f} MB"
+    )
+
+
+def doubling() -> Iterator[Row]:
+    long, short = (
+        ours("run", "-", "-P", 1000, rows=labelled(points(2, 1000, t))) for t in (300, 150)
+    )
+    yield growth("300 against 150 trials at d = 2, P = 1000", long, short, 5)
+
+
+def order() -> Iterator[Row]:
+    rows = labelled([x] for x in range(-1500, 1500))
+    shuffled = Random(3).sample(rows, len(rows))
+    costs = (ours("run", "-", rows=table) for table in (rows, shuffled))
+    yield growth("3,000 sorted inputs at d = 1, against shuffled", *costs, times=3)
+
+
+def length() -> Iterator[Row]:
+    for name, d, P in [("d = 1, P = 10^6", 1, 10**6), ("d = 2 on a 5×5 grid", 2, 2)]:
+        for command in ("run", "check"):
+            tables = (labelled(points(d, P, t)) for t in (10_000, 1_000))
+            long, short = (ours(command, "-", rows=table, repeats=1) for table in tables)
+            yield growth(f"`{command}`, 10,000 against 1,000 trials at {name}", long, short)
+
+
+def memory() -> Iterator[Row]:
+    cost = ours("run", "-", rows=labelled(points(6, 1000, 260)), repeats=1)
+    blocks = cost.output["blocks"]
+    measured = f"{cost.peak_bytes / blocks:,.0f} bytes a block, in {cost.cpu:.0f} s"
+    met = cost.peak_bytes <= 2000 * blocks
+    yield Row(f"memory of `run` on {blocks:,} blocks at d = 2", measured, "at most 2,000", met)
+
+
+def workers() -> Iterator[Row]:
+    rows = labelled(points(8, 1000, 210))
+    one, two = (ours("run", "-", "--workers", n, rows=rows, repeats=1) for n in (1, 2))
+    agree(one.output, two.output)
+    measured = f"{two.wall:.0f} s against {one.wall:.0f} s: {one.wall / two.wall:.2f} times as fast"
+    work = f"two workers against one on {one.output['blocks']:,} blocks, by the clock"
+    yield Row(work, measured, "at least 1.5", one.wall >= 1.5 * two.wall)
+
+
+def minimal() -> Iterator[Row]:
+    cost = ours("weights", "-", "--minimal", rows=product((0, 1), repeat=4), repeats=1)
+    yield Row("`weights --minimal` on {0,1}^4", f"{cost.cpu:.1f} s", "under 60", cost.cpu < 60)
+
+
+def validate() -> Iterator[Row]:
+    client = (sys.executable, "examples/clients/depth_two.py")
+    cost = python("-m", "exactdepth2", "validate", "--json", "--", *client, repeats=1)
+    work = "`validate` on the NumPy client, by the clock"
+    yield Row(work, f"{cost.wall:.0f} s", "under 30", cost.wall < 30)
+
+
+def start_up() -> Iterator[Row]:
+    script = (
+        "import contextlib, json, sys; from exactdepth2.cli.main import execute\n"
+        "with contextlib.redirect_stdout(None): execute(['--help'])\n"
+        "print(json.dumps(list(sys.modules)))"
+    )
+    cost = python("-c", script)
+    heavy = {"sympy", "numpy", "dask", "matplotlib", "hypothesis", "pytest"} & set(cost.output)
+    measured = f"{cost.cpu:.2f} s, loading {', '.join(heavy) or 'none'}"
+    yield Row("`--help`", measured, "no sympy or optional library", not heavy)
+
+
+GROUPS = {
+    group.__name__: group
+    for group in (
+        *(normaliz, qhull, literal, check, doubling, order, length),
+        *(memory, workers, minimal, validate, start_up),
+    )
+}
+
+
+def main(names: list[str]) -> int:
+    if set(names) - GROUPS.keys():
+        raise SystemExit(f"the groups are: {' '.join(GROUPS)}")
+    print("| work | measured | target |\n|---|---|---|")
+    missed = False
+    for name in names or GROUPS:
+        for work, measured, target, met in GROUPS[name]():
+            print(f"| {work} | {measured} | {target}{'' if met else ': **missed**'} |", flush=True)
+            missed |= not met
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,103 @@
+"""What we are measured against. `python -m benchmarks.peers NAME ...` prints seconds and results.
+
+Each peer times only its own work, without imports or output.
+"""
+
+import json
+import sys
+import time
+from fractions import Fraction
+from math import factorial
+from typing import Any
+
+from benchmarks.measure import points
+from exactdepth2.files.tables import read_examples as read_table
+from exactdepth2.geometry.arrangement import paper_box
+from exactdepth2.geometry.cells import arrange, sorted_cells
+from exactdepth2.learning.examples import read_examples
+from exactdepth2.learning.literal import LiteralBlocks
+from exactdepth2.learning.run import Run
+
+
+def normaliz(d: int, P: int, count: int) -> tuple[float, object]:
+    """The Parma Polyhedra Library cuts, and Normaliz measures with its descent algorithm."""
+    import ppl
+    import PyNormaliz
+
+    PyNormaliz.NmzSetNumberOfNormalizThreads(1)
+    start, side = time.process_time(), 2 * paper_box(d, P) + 1
+    whole = ppl.C_Polyhedron(d + 1)
+    for c in map(ppl.Variable, range(d + 1)):
+        whole.add_constraint(side - 2 * c >= 0)
+        whole.add_constraint(side + 2 * c >= 0)
+    inside, partly = (
+        ppl.Poly_Con_Relation.is_included(),
+        ppl.Poly_Con_Relation.strictly_intersects(),
+    )
+    cells: list[tuple[str, Any]] = [("", whole)]
+    for x in points(d, P, count):
+        height = ppl.Linear_Expression([2 * entry for entry in (1, *x)], -1)
+        fires, closure, silent = height > 0, height >= 0, height <= 0
+        refined = []
+        for label, cell in cells:
+            relation = cell.relation_with(fires)
+            if relation.implies(partly) and not cell.relation_with(closure).implies(inside):
+                other = ppl.C_Polyhedron(cell)
+                cell.add_constraint(silent)
+                other.add_constraint(closure)
+                refined += [(label + "0", cell), (label + "1", other)]
+            else:
+                refined.append(
+                    (label + "01"[relation.implies(partly) or relation.implies(inside)], cell)
+                )
+        cells = refined
+    volumes = {}
+    for label, cell in cells:
+        corners = [
+            [*map(int, (v.divisor(), *v.coefficients()))] for v in cell.minimized_generators()
+        ]
+        polytope = PyNormaliz.NmzCone(cone=corners, grading=[[1] + [0] * (d + 1)])
+        PyNormaliz.NmzCompute(polytope, ["BigInt", "Descent", "Volume"])
+        volumes[label] = Fraction(*PyNormaliz.NmzResult(polytope, "Volume")) / factorial(d + 1)
+    return time.process_time() - start, {label: str(v) for label, v in volumes.items()}
+
+
+def qhull(d: int, P: int, count: int) -> tuple[float, object]:
+    """Qhull finds each cell's corners and volume in doubles, in a box of side 2.
+
+    It is given the labels and a point inside each cell for nothing.
+    """
+    import numpy as np
+    from scipy.spatial import ConvexHull, HalfspaceIntersection
+
+    vectors = [tuple(x) for x in points(d, P, count)]
+    given = []
+    for label, cell in sorted_cells(arrange(vectors, 1)):
+        inside = np.mean([np.divide(ray, max(map(abs, ray))) for ray in cell.rays], axis=0) / 2
+        given.append((np.array([[1.0 - 2 * int(output)] for output in label]), inside))
+    planes = np.array([(1, *x, 0) for x in vectors], dtype=float)
+    walls = np.hstack([np.vstack([np.eye(d + 1), -np.eye(d + 1)]), -np.ones((2 * d + 2, 1))])
+    start, volume = time.process_time(), 0.0
+    for signs, inside in given:
+        corners = HalfspaceIntersection(np.vstack([signs * planes, walls]), inside).intersections
+        volume += ConvexHull(corners).volume
+    return time.process_time() - start, volume / 2 ** (d + 1)
+
+
+def literal(path: str) -> tuple[float, object]:
+    table = read_table(path)
+    settings, examples = read_examples(table.inputs, table.labels, {})
+    start, run = time.process_time(), Run(settings, len(examples), LiteralBlocks)
+    predictions = [str(run.update(example).prediction) for example in examples]
+    return time.process_time() - start, predictions
+
+
+if __name__ == "__main__":
+    from exactdepth2.cli.main import relax_garbage_collection
+
+    relax_garbage_collection()
+    name, *arguments = sys.argv[1:]
+    if name == "literal":
+        print(json.dumps(literal(*arguments)))
+    else:
+        print(json.dumps({"normaliz": normaliz, "qhull": qhull}[name](*map(int, arguments))))
