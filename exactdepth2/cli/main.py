@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from exactdepth2.cli import batch, cells, check, run
+from exactdepth2.cli import batch, cells, check, compare, fixtures, run, validate
 from exactdepth2.cli.output import Status
 from exactdepth2.errors import InputError, LimitError
 
@@ -17,6 +17,9 @@ COMMANDS = [
     run.run,
     check.check,
     batch.batch,
+    fixtures.fixtures,
+    validate.validate,
+    compare.compare,
 ]
 
 

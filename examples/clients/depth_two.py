@@ -23,7 +23,7 @@ TRANSFERS = {
     "identity": lambda z: z,
     "tanh": np.tanh,
     "arctan": np.arctan,
-    "threshold": lambda z: float(z >= 1 - 1e-13),  # Rounding may leave an exact tie just under 1.
+    "threshold": lambda z: float(z >= 1),
 }
 
 

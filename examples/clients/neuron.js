@@ -10,7 +10,7 @@ const TRANSFERS = {
   identity: (z) => z,
   tanh: Math.tanh,
   arctan: Math.atan,
-  threshold: (z) => (z >= 1 - 1e-13 ? 1 : 0), // Rounding may leave an exact tie just under 1.
+  threshold: (z) => (z >= 1 ? 1 : 0),
 };
 
 // Rationals arrive as strings, such as "3" or "-5/4".

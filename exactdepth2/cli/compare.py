@@ -1,0 +1,126 @@
+"""`exactdepth2 compare`."""
+
+from typing import Any
+
+import click
+from flint import fmpq
+
+from exactdepth2.arithmetic.numbers import rational, text
+from exactdepth2.cli import options, output
+from exactdepth2.cli.output import Status
+from exactdepth2.conformance import recorded
+from exactdepth2.conformance.cases import LOOSEST, runs
+from exactdepth2.conformance.fixtures import written
+from exactdepth2.conformance.problems import DIGITS, Problem
+from exactdepth2.conformance.recorded import Comparison
+from exactdepth2.conformance.validation import describe_difference, explain, figures
+from exactdepth2.errors import InputError
+from exactdepth2.files import tables
+from exactdepth2.files.text import source_name
+
+_COLUMN_FLAG = "--prediction-column"
+
+
+@click.command()
+@click.argument("data")
+@click.argument("predictions")
+@click.option(_COLUMN_FLAG, "column", metavar="NAME", help="If PREDICTIONS has several columns.")
+@click.option(
+    "--tolerance", metavar="NUMBER", help="Largest error.  [default: derived, often 1e-9]"
+)
+@options.together(options.learner, options.example_table, options.as_json)
+def compare(data: str, predictions: str, column: str | None, **flags: Any) -> Status:
+    """Judge PREDICTIONS, recorded on each row of DATA before learning from it."""
+    if data == predictions == "-":
+        raise InputError("only one of DATA and PREDICTIONS can be standard input")
+    tolerance = None if flags["tolerance"] is None else rational(flags["tolerance"], "--tolerance")
+    if tolerance is not None and tolerance < fmpq(1, 10**DIGITS):
+        raise InputError(f"--tolerance must be at least 1e-{DIGITS}, the last place compared")
+    problem = Problem.online(*options.load_examples(data, flags | {"digits": DIGITS}))
+    values = _read_column(predictions, column)
+    if len(values) != len(problem.xs):
+        raise InputError(
+            f"{source_name(predictions)} has {len(values):,} predictions, but {source_name(data)} "
+            f"has {len(problem.xs):,} rows; record one for each row"
+        )
+    with output.progress("Learning", runs(problem) * len(values)) as advance:
+        comparison = recorded.compare(problem, values, tolerance, advance)
+    if flags["as_json"]:
+        given = {"tolerance": None if tolerance is None else text(tolerance)}
+        output.print_json("compare", problem.settings_json() | given, _body(problem, comparison))
+    else:
+        click.echo(output.describe(problem.settings_json()) + "\n")
+        click.echo("\n".join(_verdict(problem, comparison)))
+    return {True: Status.WELL, False: Status.FAILS, None: Status.UNDECIDED}[comparison.agrees]
+
+
+def _read_column(source: str, column: str | None) -> list[fmpq]:
+    try:
+        table = tables.read_points(source, columns=column)
+        if len(table.input_names) > 1:
+            raise InputError(
+                f"{source_name(source)} has {len(table.input_names)} columns; pick the predictions "
+                f"with {_COLUMN_FLAG}, or if its commas are decimal, put the line sep=; first"
+            )
+    except InputError as error:
+        # The tables' remedies name the flags of DATA.
+        message = str(error).replace(", or make this the label with --label", "")
+        message = message.replace("inputs with --columns", "predictions with --columns")
+        raise InputError(message.replace("--columns", _COLUMN_FLAG)) from None
+    return [value for (value,) in table.inputs]
+
+
+def _largest_error(comparison: Comparison) -> fmpq:
+    return max(
+        (c.error for c in comparison.checks[: comparison.judged] if c.error), default=fmpq(0)
+    )
+
+
+def _body(problem: Problem, comparison: Comparison) -> dict[str, object]:
+    first, rounding = comparison.divergence, comparison.rounding
+    return {
+        "agrees": comparison.agrees,
+        "first_divergence": first.place if first else None,
+        "diagnosis": comparison.diagnosis.flags,
+        "rounding_tolerance": None if rounding is None else text(rounding),
+        "judged": comparison.judged,
+        "largest_error": figures(_largest_error(comparison), 3),
+        "hazards": comparison.hazards,
+        "trials": [
+            {
+                "expected": written(problem, expected),
+                "actual": written(problem, actual),
+                "tolerance": text(tolerance),
+            }
+            for _, expected, actual, _, tolerance in comparison.checks
+            if expected is not None and actual is not None
+        ],
+    }
+
+
+def _verdict(problem: Problem, comparison: Comparison) -> list[str]:
+    first, judged, largest = comparison.divergence, comparison.judged, _largest_error(comparison)
+    if first is None:
+        lines = [f"Agrees on {judged:,} trials. Largest error {figures(largest, 2)}."]
+        if comparison.agrees is None:
+            lines.append(
+                f"Undecided from trial {judged + 1:,} on, where rounding errors may grow past "
+                f"{figures(LOOSEST)}; --tolerance judges those too."
+            )
+        return lines
+    lines = [
+        f"Differs at {describe_difference(problem, first)}.",
+        f"Tolerance {figures(first.tolerance)}, largest error {figures(largest, 2)}.",
+    ]
+    if comparison.rounding is not None:
+        return [
+            *lines,
+            "The predictions look rounded, and that explains every difference; record more "
+            f"digits, or give --tolerance {figures(comparison.rounding)}.",
+        ]
+    lines += explain(comparison.diagnosis, small_errors=largest <= LOOSEST)
+    assert isinstance(first.place, int)
+    for hazard, trial in comparison.hazards.items():
+        if trial <= first.place:
+            lines.append(f"Sound double-precision code may differ from trial {trial:,}: {hazard}.")
+    return lines

@@ -1,0 +1,136 @@
+"""Random problems, for the suite, for fuzzing and for Hypothesis."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol, TypeVar
+
+from flint import fmpq
+
+from exactdepth2.conformance.problems import Problem, pose
+from exactdepth2.learning.examples import Example
+from exactdepth2.learning.settings import Options, Pattern, Settings, resolve
+
+T = TypeVar("T")
+
+
+class Source(Protocol):
+    """`Dice`, or Hypothesis. The first option and the number nearest 0 are the simplest."""
+
+    def between(self, least: int, most: int) -> int: ...
+
+    def choice(self, options: Sequence[T]) -> T: ...
+
+
+RULES = {
+    "logistic": Options(transfer="logistic"),
+    "identity": Options(transfer="identity"),
+    "threshold": Options(transfer="threshold"),
+    "tanh": Options(transfer="tanh"),
+    "logistic-printed": Options(transfer="logistic", profile="printed"),
+    "threshold-printed": Options(transfer="threshold", profile="printed"),
+    "arctan": Options(transfer="arctan"),
+    "identity-printed": Options(transfer="identity", profile="printed"),
+    "threshold-monotone": Options(transfer="threshold", monotone=True),
+}
+
+_LABEL_RANGES = {"logistic": (0, 20), "identity": (-40, 40), "tanh": (-20, 20), "arctan": (-30, 30)}
+"""In twentieths."""
+
+
+class Shape(NamedTuple):
+    N: int
+    d: int = 1
+    rows: int = 6
+    P: int = 3
+    C: int | None = None
+    """None for the paper's."""
+    layout: str = "scattered"
+    own_rate: bool = False
+
+
+def draw_problem(source: Source, kind: str, rule: Options, shape: Shape) -> Problem:
+    options = rule | Options(fan_in=shape.d, range=shape.P, box=shape.C)
+    is_winnow = rule.get("transfer") == "threshold"
+    if is_winnow:
+        # Winnow shows nothing until z crosses 1, which takes the right norm and a few mistakes.
+        norms = ("5/2", "11/4", "9/4") if rule.get("monotone") else ("5", "7", "9", "13/2")
+        options |= Options(norm=source.choice(norms), delta=source.choice(("1", "3/4")))
+        shape = shape if kind == "batch" else shape._replace(rows=shape.rows + 6)
+    else:
+        options |= Options(norm=source.choice(("3", "2", "5", "3/2", "6")))
+    if shape.own_rate or (is_winnow and kind == "batch"):
+        options |= Options(rate=source.choice(("3", "5/2") if is_winnow else ("1/5", "3/20")))
+    settings = resolve(shape.N, options | Options(neuron=kind == "neuron"))
+
+    def pattern() -> Pattern:
+        x = _pattern(source, settings)
+        return tuple(entry / source.choice((1, 2, 4, 3)) for entry in x) if kind == "batch" else x
+
+    *xs, query = _LAYOUTS[shape.layout](source, pattern, shape.rows + 1)
+    ys = [] if kind == "cells" else [_label(source, settings) for _ in xs]
+    return pose(kind, shape.N, options, xs, ys, query)
+
+
+def draw_any(source: Source, kind: str, rule: Options) -> Problem:
+    """A small problem of any shape."""
+    N = source.between(1, 3)
+    shape = Shape(
+        N,
+        d=N if kind == "cells" else source.between(1, N),
+        rows=source.between(1, {"neuron": 30, "depth2": 8}.get(kind, 6)),
+        P=source.choice((1, 2, 5, 12)),
+        C=source.choice((1, None, 0, 2, 7, None)),
+        layout=source.choice(("scattered", "scattered", "repeats", "collinear", "corners")),
+        own_rate=source.choice((False, False, True)),
+    )
+    return draw_problem(source, kind, {} if kind == "cells" else rule, shape)
+
+
+def draw_example(source: Source, settings: Settings) -> Example:
+    return Example(_pattern(source, settings), _label(source, settings))
+
+
+def _pattern(source: Source, settings: Settings) -> Pattern:
+    if not settings.neuron:
+        return tuple(fmpq(source.between(-settings.P, settings.P)) for _ in range(settings.N))
+    parts = 1 if settings.transfer == "threshold" else 10
+    return tuple(fmpq(source.between(0, parts), parts) for _ in range(settings.N))
+
+
+def _label(source: Source, settings: Settings) -> fmpq:
+    if settings.transfer == "threshold":
+        return fmpq(source.choice((1, 0, 1)))
+    least, most = _LABEL_RANGES[settings.transfer]
+    place = source.choice(("top", "bottom", "inside", "inside"))
+    return fmpq({"top": most, "bottom": least}.get(place, source.between(least, most)), 20)
+
+
+def _scattered(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+    return [pattern() for _ in range(rows)]
+
+
+def _repeats(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+    pool = _scattered(source, pattern, min(5, rows // 2 + 1))
+    return [source.choice(pool) for _ in range(rows)]
+
+
+def _collinear(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+    """On the diagonal, so that every projection is degenerate."""
+    return [(x[0],) * len(x) for x in _scattered(source, pattern, rows)]
+
+
+def _corners(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+    """Zeros and ones, whose hyperplanes pass through the box's edges and corners."""
+    return [tuple(fmpq(source.between(0, 1)) for _ in x) for x in _scattered(source, pattern, rows)]
+
+
+def _sorted(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+    return sorted(_scattered(source, pattern, rows))
+
+
+_LAYOUTS = {
+    "scattered": _scattered,
+    "repeats": _repeats,
+    "collinear": _collinear,
+    "corners": _corners,
+    "sorted": _sorted,
+}

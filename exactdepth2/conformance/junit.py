@@ -1,0 +1,35 @@
+"""A report as JUnit XML, which continuous-integration servers display."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from exactdepth2.conformance.validation import Report, describe_difference
+
+_TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
+
+
+def to_junit(report: Report, farewell: str | None = None) -> bytes:
+    """`farewell` is an error that came to light only when the client stopped."""
+    root = Element("testsuites")
+    suite = SubElement(root, "testsuite", name="exactdepth2")
+    for outcome in report.outcomes:
+        case, message = outcome.case, outcome.reason
+        test = SubElement(suite, "testcase", classname=case.problem.kind, name=case.id)
+        if outcome.status == "failed":
+            difference = describe_difference(case.problem, outcome.difference)
+            message = "\n".join([difference, *report.finding(outcome).explanation()])
+        if outcome.status != "passed":
+            _attach(test, _TAGS[outcome.status], message)
+    if farewell:
+        test = SubElement(suite, "testcase", classname="protocol", name="end-of-input")
+        _attach(test, "error", farewell)
+    suite.set("tests", str(len(suite)))
+    for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))
+    indent(root)
+    xml: bytes = tostring(root, encoding="utf-8", xml_declaration=True)
+    return xml + b"\n"
+
+
+def _attach(test: Element, tag: str, message: str) -> None:
+    """XML cannot hold control characters. `shown` and `Client` have already spelt them out."""
+    SubElement(test, tag, message=message.partition("\n")[0]).text = message

@@ -1,0 +1,109 @@
+"""From a failure to the smallest input that still fails for the same reason."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from flint import fmpq
+
+from exactdepth2.arithmetic.numbers import fraction
+from exactdepth2.conformance.cases import LOOSEST, make_case
+from exactdepth2.conformance.diagnosis import reproduces
+from exactdepth2.conformance.faults import Fault
+from exactdepth2.conformance.play import Ask, Outcome, play
+from exactdepth2.conformance.problems import Problem, options_of, pose
+from exactdepth2.errors import InputError, LimitError
+from exactdepth2.geometry.arrangement import paper_box
+from exactdepth2.learning.settings import Options, Pattern
+
+_MOST_ATTEMPTS = 500
+_MOST_ERRORS = 2
+"""Each may cost a whole timeout."""
+_MOST_ROWS = 200
+"""Every attempt runs the exact learner, which is slow on a user's whole table."""
+
+
+def shrink(failure: Outcome, faults: Sequence[Fault], ask: Ask) -> Outcome:
+    """Take any simplification that still fails, until none does. No new hazard is let in."""
+    tried: set[str] = set()
+    errors = 0
+
+    def failing(problem: Problem) -> Outcome | None:
+        nonlocal errors
+        name = problem.fingerprint()
+        if name in tried or len(problem.xs) > _MOST_ROWS:
+            return None
+        tried.add(name)
+        with suppress(LimitError):
+            case = make_case(f"shrunk-{problem.kind}-{name}", problem)
+            if set(case.hazards) <= set(failure.case.hazards) and case.tolerance <= LOOSEST:
+                outcome = play(case, ask)
+                errors += outcome.status != "skipped" and bool(outcome.reason)
+                if outcome.status == "failed" and all(reproduces(f, outcome) for f in faults):
+                    return outcome
+        return None
+
+    while True:
+        for problem in _simpler(failure):
+            if len(tried) >= _MOST_ATTEMPTS or errors >= _MOST_ERRORS:
+                return failure
+            if smaller := failing(problem):
+                failure = smaller
+                break
+        else:
+            return failure
+
+
+def _simpler(failure: Outcome) -> Iterator[Problem]:
+    for draft, changes in _drafts(failure):
+        with suppress(InputError):  # such as a label that the transfer does not admit
+            yield _posed(draft, changes)
+
+
+def _drafts(failure: Outcome) -> Iterator[tuple[Problem, Options]]:
+    """The boldest changes first: rows, then columns and settings, then single numbers."""
+    problem, place = failure.case.problem, failure.difference.place
+    xs, ys, query, settings = problem.xs, problem.ys, problem.query, problem.settings
+    if problem.is_online and isinstance(place, int) and place < len(xs):
+        yield replace(problem, xs=xs[:place], ys=ys[:place]), {}
+    length = len(xs) // 2
+    while length:
+        for start in range(0, len(xs), length):
+            end = start + length
+            yield replace(problem, xs=xs[:start] + xs[end:], ys=ys[:start] + ys[end:]), {}
+        length //= 2
+    for i in range(settings.N):
+        narrower = tuple(x[:i] + x[i + 1 :] for x in xs)
+        yield replace(problem, xs=narrower, query=query[:i] + query[i + 1 :]), {}
+    if problem.kind != "cells" and settings.d > 1:
+        yield problem, Options(fan_in=settings.d - 1)
+    if problem.kind in ("cells", "depth2") and settings.C > 1:
+        yield problem, Options(box=1)
+    for t, x in enumerate(xs):
+        for plainer in _plainer_patterns(x):
+            yield replace(problem, xs=(*xs[:t], plainer, *xs[t + 1 :])), {}
+    for plainer in _plainer_patterns(ys):
+        yield replace(problem, ys=plainer), {}
+    for plainer in _plainer_patterns(query):
+        yield replace(problem, query=plainer), {}
+
+
+def _posed(draft: Problem, changes: Options) -> Problem:
+    """P follows the inputs down, and the paper's C stays the paper's."""
+    settings = draft.settings
+    P = max([1, *(int(abs(entry).ceil()) for x in draft.xs for entry in x)])
+    box = None if paper_box(settings.d, settings.P) == settings.C else settings.C
+    options = options_of(draft.settings_json()) | Options(range=P, box=box) | changes
+    return pose(draft.kind, len(draft.xs[0]), options, draft.xs, draft.ys, draft.query)
+
+
+def _plainer_patterns(values: Pattern) -> Iterator[Pattern]:
+    for i, value in enumerate(values):
+        whole, half = int(fraction(value)), int(fraction(value) / 2)
+        for plainer in (*map(fmpq, (0, 1, -1, half, whole)), fmpq(1, 2)):
+            if _intricacy(plainer) < _intricacy(value):
+                yield (*values[:i], plainer, *values[i + 1 :])
+
+
+def _intricacy(value: fmpq) -> tuple[int, int, bool]:
+    return int(value.q), abs(int(value.p)), value < 0
