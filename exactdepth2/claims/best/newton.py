@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactdepth2.claims.best.outputs import Floats, Outputs
 
@@ -89,6 +90,43 @@ def _steepest(scores: Floats, level: float) -> list[tuple[int, int]]:
     return [(int(j), -1 if scores[j] > 0 else 1) for j in best if sizes[j] > level]
 
 
+class _Face:
+    """The quadratic model on the free atoms, which trade weight with one of them, the base.
+
+    With Q the Hessian of those trades, `root` is a matrix R with RᵀR = Q⁻¹. Atoms come and go by
+    adding a row and by one reflection, which stays accurate when Q is nearly singular. LAPACK
+    could solve afresh each time, but its threads then take ten times as long on a busy machine.
+    """
+
+    def __init__(self, hessian: Floats, base: int, free: NDArray[np.bool_]) -> None:
+        self.base = base
+        self._ridge = 1e-11 * (hessian.diagonal() + hessian[base, base]) + 1e-30
+        self._trades = hessian - hessian[base] - hessian[base][:, None] + hessian[base, base]
+        self._root = np.zeros((0, len(hessian)))
+        for atom in np.flatnonzero(free).tolist():
+            if atom != base:
+                self.release(atom)
+
+    def release(self, atom: int) -> None:
+        known = _product(self._root, self._trades[atom])
+        pivot = max(self._trades[atom, atom] - (known * known).sum(), 0) + self._ridge[atom]
+        row = -_product(self._root.T, known)
+        row[atom] = 1
+        self._root = np.vstack([self._root, row / np.sqrt(pivot)])
+
+    def fix(self, atom: int) -> None:
+        normal = self._root[:, atom].copy()
+        normal[-1] += np.copysign(np.sqrt((normal * normal).sum()), normal[-1])
+        along = _product(self._root.T, 2 * normal / (normal * normal).sum())
+        self._root = (self._root - np.outer(normal, along))[:-1]
+        self._root[:, atom] = 0
+
+    def newton_step(self, slopes: Floats) -> Floats:
+        move = -_product(self._root.T, _product(self._root, slopes - slopes[self.base]))
+        move[self.base] = -move.sum()
+        return move
+
+
 def _least_of_model(
     hessian: Floats, slopes: Floats, start: Floats, tolerance: float
 ) -> tuple[Floats, int]:
@@ -96,37 +134,33 @@ def _least_of_model(
 
     An active-set method: minimise over the free atoms, stopping short if a weight reaches 0.
     """
-    size = len(start)
-    scale = max(float(hessian.max()), 1e-200)
-    # The last row keeps the sum. The ridge makes it solvable when the atoms are dependent.
-    system = np.ones((size + 1, size + 1))
-    system[:-1, :-1] = hessian / scale + np.diag(1e-11 * hessian.diagonal() / scale + 1e-30)
-    system[-1, -1] = 0
-    slopes, tolerance = np.append(slopes / scale, 0), tolerance / scale
-    weights, free = start.copy(), np.append(start > 0, True)
-    work = 0
-    for _ in range(2 * size):
-        active = np.flatnonzero(free)
-        work += len(active) ** 3 // 8
-        rows = system[active]
-        try:
-            solution = np.asarray(np.linalg.solve(rows[:, active], -slopes[active]), dtype=float)
-        except np.linalg.LinAlgError:
+    weights, free = start.copy(), start > 0
+    face = _Face(hessian, int(weights.argmax()), free)
+    pivots = len(start)
+    for _ in range(2 * len(start)):
+        pivots += 4
+        move = face.newton_step(slopes)
+        if not np.isfinite(move).all():
             break
-        active, move = active[:-1], solution[:-1]
-        reach = np.where(move < 0, weights[active] / -move, np.inf)
+        reach = np.where(move < 0, weights / -move, np.inf)
         blocked = int(reach.argmin())
         step = min(1.0, reach[blocked])
-        weights[active] = np.maximum(weights[active] + step * move, 0)
-        slopes[:-1] += step * _product(rows[:, :-1].T, solution)
+        weights = np.maximum(weights + step * move, 0)
+        slopes = slopes + step * _product(hessian, move)
         if step < 1:
-            weights[active[blocked]], free[active[blocked]] = 0, False
+            weights[blocked], free[blocked] = 0, False
+            if blocked == face.base:
+                face = _Face(hessian, int(weights.argmax()), free)
+                pivots += len(start)
+            else:
+                face.fix(blocked)
             continue
         entering = int(np.where(free, np.inf, slopes).argmin())
-        if free[entering] or not slopes[entering] < -tolerance:
+        if free[entering] or not slopes[entering] < slopes[free].min() - tolerance:
             break
+        face.release(entering)
         free[entering] = True
-    return weights, work
+    return weights, pivots * hessian.size
 
 
 def _step(problem: Problem, z: Floats, move: Floats) -> float:

@@ -8,6 +8,8 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from exactdepth2.claims.best import discrete
 from exactdepth2.claims.best.fit import fit
+from exactdepth2.claims.best.outputs import WireOutputs
+from exactdepth2.claims.best.relaxation import least_regret
 from exactdepth2.learning.network import activation, norm
 from tests.claims.best.problems import example_file, loss, problem, units
 
@@ -114,6 +116,13 @@ def test_a_long_noisy_sequence_gets_a_lower_bound_with_no_search(monkeypatch):
     lower, upper = bracket(*problem(xs, ys, transfer="threshold", norm=2))
     # Prices of ±1/4 prove 200/4 − 2/4; the guess may be a little worse.
     assert 45 <= lower <= upper == 99
+
+
+def test_the_relaxation_charges_a_shortfall_as_a_part_of_the_largest():
+    outputs = WireOutputs([(fmpq(0), fmpq(0)), (fmpq(1), fmpq(0))])
+    sides, regrets = np.array([1, 1]), [fmpq(100), fmpq(100)]
+    # No weight moves the first z from 0, so it falls short by 2 of at most δ + 1 + U = 4.
+    assert least_regret(outputs, fmpq(2), fmpq(1), sides, regrets) == 50
 
 
 def test_iris_is_settled_with_few_mistakes():
