@@ -10,7 +10,7 @@ PRECISION = 65_536
 """Bits of working precision. What is still open there is reported as undecided."""
 
 FAN_IN = 7
-"""The largest d. The uncut box alone has 2·(d+1)! simplices."""
+"""The largest d. The cost of one cell grows about fourfold with each step in d."""
 
 PROJECTIONS = 20_000
 """The largest C(N, d)."""
@@ -38,3 +38,6 @@ PROTOCOL_LINE_BYTES = 4_000_000
 
 CLIENT_LOG_BYTES = 20_000_000
 """What a client may write to its standard error during one request."""
+
+ENUMERATION = 2_000_000
+"""Steps in an expected loss: sequences of m+1 rows, times m+1, times the most nodes plus m+1."""
