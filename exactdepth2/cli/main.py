@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from exactdepth2.cli import batch, cells, check, compare, fixtures, run, validate
+from exactdepth2.cli import batch, cells, check, compare, errata, fixtures, refute, run, validate
 from exactdepth2.cli.output import Status
 from exactdepth2.errors import InputError, LimitError
 
@@ -17,6 +17,8 @@ COMMANDS = [
     run.run,
     check.check,
     batch.batch,
+    errata.errata,
+    refute.refute,
     fixtures.fixtures,
     validate.validate,
     compare.compare,

@@ -1,0 +1,66 @@
+"""`exactdepth2 errata`."""
+
+from typing import Any
+
+import click
+
+from exactdepth2.claims.errata import ERRATA, Erratum
+from exactdepth2.claims.verdicts import Claim
+from exactdepth2.cli import options, output
+from exactdepth2.cli.output import Status, figure
+from exactdepth2.errors import InputError, shown
+
+
+@click.command()
+@click.argument("ids", nargs=-1)
+@options.together(options.digits, options.as_json)
+def errata(ids: tuple[str, ...], **flags: Any) -> Status:
+    """Recompute the counterexamples to the printed claims: IDS, or E1 to E10.
+
+    A verdict is the printed claim's, so "fails" confirms the erratum. Exit status: 0 if every
+    erratum is confirmed, 1 if one is not, and 3 if one is undecided.
+    """
+    for name in ids:
+        if name.upper() not in ERRATA:
+            raise InputError(f"there is no erratum {shown(name)}; they are {', '.join(ERRATA)}")
+    digits = options.places(flags)
+    chosen = {name.upper(): ERRATA[name.upper()] for name in ids or ERRATA}
+    results = [(name, erratum, erratum.compute(digits)) for name, erratum in chosen.items()]
+    if flags["as_json"]:
+        body = {"errata": [_to_json(*result) for result in results]}
+        output.print_json("errata", {"digits": digits}, body)
+    else:
+        _print_table(results, with_cases=bool(ids))
+    verdicts = {claim.verdict for _, _, claim in results}
+    if verdicts - {"fails", "undecided"}:
+        return Status.FAILS
+    return Status.UNDECIDED if "undecided" in verdicts else Status.WELL
+
+
+def _to_json(name: str, erratum: Erratum, claim: Claim) -> dict[str, object]:
+    return {
+        "id": name,
+        "claim": erratum.claim,
+        "verdict": claim.verdict,
+        "left": claim.left,
+        "relation": claim.relation,
+        "right": claim.right,
+        "scope": erratum.scope,
+        "case": erratum.case,
+    }
+
+
+def _print_table(results: list[tuple[str, Erratum, Claim]], with_cases: bool) -> None:
+    rows = [
+        [name, e.claim, e.scope, figure(c.left), c.relation or "", figure(c.right), c.verdict]
+        for name, e, c in results
+    ]
+    output.print_table(["id", "printed claim", "for", ">left", "", "right", "verdict"], rows)
+    click.echo()
+    if with_cases:
+        for name, erratum, _ in results:
+            click.echo(f"{name}: {erratum.case}.")
+    else:
+        click.echo(
+            "Name an id to see its case. docs/errata.md says why each fails, and what holds."
+        )

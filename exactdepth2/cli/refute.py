@@ -1,0 +1,121 @@
+"""`exactdepth2 refute`."""
+
+import json
+import os
+import shlex
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+
+from exactdepth2.arithmetic.numbers import text
+from exactdepth2.claims import refute as search
+from exactdepth2.claims.check import read_constants
+from exactdepth2.cli import options, output
+from exactdepth2.cli.output import Status, figure
+from exactdepth2.errors import InputError
+from exactdepth2.files.documents import write_whole
+from exactdepth2.files.text import read_text, source_name
+from exactdepth2.learning.network import network_to_json
+from exactdepth2.learning.rules import Constants
+from exactdepth2.learning.settings import Options, Settings, resolve
+
+
+@click.command()
+@click.option("--constants", metavar="A,B", help="Test your own a and b.")
+@click.option("--save", metavar="DIR", help="Write table.csv and network.json there.")
+@options.together(options.rule, options.neuron, options.digits, options.as_json)
+def refute(save: str | None, **flags: Any) -> Status:
+    """Search for a small counterexample to inequality (1).
+
+    (1) is about one neuron, so --neuron is implied and -d has no effect. U is searched too, unless
+    -U or --constants is given. Exit status: 1 if a counterexample is found, and 0 if none is.
+    """
+    given, pair = options.learner_options(flags) | Options(neuron=True), flags["constants"]
+    constants = None if pair is None else read_constants(pair.split(","))
+    found, norms, sequences = search.refute(given, constants)
+    settings = resolve(1, given | Options(norm=text(norms[0])))
+    asked = _settings_to_json(settings, constants or settings.constants) | {"N": None}
+    if len(norms) > 1:
+        asked |= {"U": None, "rate": flags["rate"] and text(flags["rate"]), "a": None, "b": None}
+    result = None if found is None else _to_json(found, flags, save)
+    if flags["as_json"]:
+        searched = {"sequences": sequences, "norms": [text(U) for U in norms]}
+        output.print_json("refute", asked, {"counterexample": result, "searched": searched})
+    elif found and result:
+        claim = found.claim
+        click.echo(output.describe(result["settings"]) + "\n")
+        sides = f"{figure(claim.left)} {claim.relation} {figure(claim.right)}"
+        click.echo(f"(1) fails on trial {claim.first_failure}: {sides} is false.")
+        if str(claim.left) == str(claim.right):
+            click.echo("The sides differ in a later place; --digits shows more.")
+        click.echo(f"To replay it:\n\n{result['command']}")
+    else:
+        click.echo(output.describe(asked) + "\n")
+        click.echo(
+            f"No counterexample to (1) was found in {sequences:,} sequences, with "
+            f"U = {', '.join(map(text, norms))}.\nThat is not a proof that it holds."
+        )
+    return Status.FAILS if found else Status.WELL
+
+
+def _settings_to_json(settings: Settings, constants: Constants | None) -> dict[str, Any]:
+    a, b = map(text, constants) if constants else (None, None)
+    return settings.to_json() | {"a": a, "b": b, "digits": settings.digits}
+
+
+def _to_json(
+    found: search.Counterexample, flags: options.Flags, save: str | None
+) -> dict[str, Any]:
+    """The case, with a shell command that replays it, from `save` or else from here-documents."""
+    settings, constants, examples = found.case
+    rows = [[text(value) for value in (*x, y)] for x, y in examples]
+    header = [*(f"x{i}" for i in range(1, settings.N + 1)), "y"]
+    network = network_to_json(found.network, settings)
+    table = "".join(",".join(row) + "\n" for row in [header, *rows])
+    comparator = json.dumps(network) + "\n"
+    if save is None:
+        data, against = "-", "/dev/fd/3"
+        documents = f" <<'TABLE' 3<<'NETWORK'\n{table}TABLE\n{comparator}NETWORK"
+    else:
+        data, against = _save(save, {"table.csv": table, "network.json": comparator})
+        documents = ""
+    words = ["exactdepth2", "check", data, "--against", against, "--neuron", "-U", text(settings.U)]
+    for name in ("transfer", "profile", "delta", "rate", "constants", "digits"):
+        if flags[name] is not None:
+            words += [f"--{name}", flags[name]]
+    words += ["--monotone"] * settings.monotone
+    return {
+        "rows": rows,
+        "network": network,
+        "settings": _settings_to_json(settings, constants),
+        "trial": found.claim.first_failure,
+        "left": found.claim.left,
+        "relation": found.claim.relation,
+        "right": found.claim.right,
+        "command": shlex.join(words) + documents,
+    }
+
+
+def _save(folder: str, files: dict[str, str]) -> list[str]:
+    """Write the files and give their paths. A table bears no mark of ours, so replace nothing."""
+    # Without the dot, a command would take a name that starts with "-" for a flag.
+    folder = os.path.join(".", folder) if folder.startswith("-") else folder
+    contents = {os.path.join(folder, name): content for name, content in files.items()}
+    for path in filter(os.path.lexists, contents):
+        with suppress(InputError):
+            if os.path.isfile(path) and read_text(path) == contents[path]:
+                continue
+        raise InputError(
+            f"{source_name(path)} exists and holds something else; name another folder"
+        )
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"cannot make the folder {source_name(folder)}: {error.strerror}"
+        ) from None
+    for path, content in contents.items():
+        write_whole(path, content)
+    return list(contents)

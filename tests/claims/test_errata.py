@@ -1,0 +1,44 @@
+"""The errata's verdicts are computed. proofs_checks/ confirms their figures by a second route."""
+
+from fractions import Fraction
+
+import pytest
+
+from exactdepth2 import BatchLearner, Learner, check
+from exactdepth2.claims import errata
+from exactdepth2.claims.errata import ERRATA
+
+
+@pytest.mark.parametrize("name", ERRATA)
+def test_each_fails_whatever_the_digits(name):
+    coarse, fine = ERRATA[name].compute(0), ERRATA[name].compute(200)
+    assert coarse.verdict == fine.verdict == "fails"
+    assert fine.left.midpoint in coarse.left
+    assert fine.right.midpoint in coarse.right
+
+
+@pytest.mark.parametrize("name", [name for name in ERRATA if name != "E9"])
+def test_none_is_confirmed_against_the_corrected_profile(name, monkeypatch):
+    def corrected(options):
+        # The corrected Winnow claims nothing for U < 1 + δ.
+        norm = 2 if options["norm"] == "1/8" else options["norm"]
+        return options | {"profile": "corrected", "norm": norm}
+
+    resolve = errata.resolve
+    monkeypatch.setattr(errata, "resolve", lambda N, given: resolve(N, corrected(given)))
+    monkeypatch.setattr(errata, "check", lambda xs, ys, **given: check(xs, ys, **corrected(given)))
+    assert ERRATA[name].compute(6).verdict == "holds"
+
+
+@pytest.mark.parametrize("profile", ["printed", "corrected"])
+def test_our_learners_do_no_better_than_any_learner_can(profile):
+    losses = [
+        Learner(1, neuron=True, transfer="identity", norm=1, profile=profile).update([1], y).loss
+        for y in (2, -2)
+    ]
+    assert max(loss.lower for loss in losses) >= ERRATA["E5"].compute(6).left.lower
+
+    learner = BatchLearner([[0]], [0], transfer="identity", norm=2, profile=profile)
+    for prediction in learner.query([1]).by_tau:
+        mean_loss = sum((prediction.midpoint - y) ** 2 for y in (0, 2)) / 2
+        assert mean_loss / 4 >= Fraction(1, 4) > ERRATA["E10"].compute(6).left.upper

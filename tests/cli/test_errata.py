@@ -1,0 +1,43 @@
+"""`exactdepth2 errata`."""
+
+import json
+
+import pytest
+
+from exactdepth2.claims.errata import ERRATA
+from exactdepth2.claims.verdicts import Claim
+from exactdepth2.cli.main import execute
+
+
+def test_json_has_the_chosen_errata_in_order(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert execute(["errata", "e7", "E4", "E7", "--json", "--digits", "4"]) == 0
+    document = json.loads(capsys.readouterr().out)
+    assert (document["format"], document["settings"]) == ("exactdepth2.errata", {"digits": 4})
+    keys = ("id", "left", "relation", "right", "verdict")
+    assert [[erratum[key] for key in keys] for erratum in document["errata"]] == [
+        ["E7", "185.0000", "≤", "184.2068", "fails"],
+        ["E4", "0.1308", "≥", "0.4167", "fails"],
+    ]
+
+
+def test_the_table_has_all_ten(capsys):
+    assert execute(["errata"]) == 0
+    rows = [line.split() for line in capsys.readouterr().out.splitlines() if line.startswith("E")]
+    assert [(row[0], row[-1]) for row in rows] == [(f"E{i}", "fails") for i in range(1, 11)]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "status"), [("holds", 1), ("not-applicable", 1), ("undecided", 3)]
+)
+def test_an_unconfirmed_erratum_sets_the_status(verdict, status, monkeypatch, capsys):
+    monkeypatch.setitem(ERRATA, "E1", ERRATA["E1"]._replace(compute=lambda _: Claim(verdict)))
+    assert execute(["errata", "E1", "E9"]) == status
+    assert verdict in capsys.readouterr().out
+
+
+def test_an_unknown_id_is_refused(capsys):
+    assert execute(["errata", "E1", "E11"]) == 2
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert "no erratum 'E11'" in err
