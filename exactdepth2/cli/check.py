@@ -14,6 +14,7 @@ from exactdepth2.cli.run import written
 from exactdepth2.files.networks import read_network, require_replaceable, write_network
 from exactdepth2.learning.examples import forecast_blocks
 from exactdepth2.learning.settings import Settings
+from exactdepth2.learning.spreading import spread
 
 _GISTS = {
     "1": "progress on a trial",
@@ -40,7 +41,8 @@ _GISTS = {
 @click.option("--against", metavar="NETWORK", help="The comparator.  [default: the best fit]")
 @click.option("--save-network", metavar="FILE", help="Save the comparator, for --against.")
 @click.option("--constants", metavar="A,B", help="Test your own a and b.")
-@options.together(options.learner, options.example_table, options.digits, options.as_json)
+@options.together(options.learner, options.example_table, options.cluster)
+@options.together(options.digits, options.as_json)
 def check(data: str, against: str | None, save_network: str | None, **flags: Any) -> Status:
     """Check the paper's claims on every trial of DATA."""
     settings, examples = options.load_examples(data, flags)
@@ -50,7 +52,10 @@ def check(data: str, against: str | None, save_network: str | None, **flags: Any
     if save_network is not None:
         require_replaceable(save_network)
     output.announce(forecast_blocks(settings, examples, keeps_all=True))
-    report = check_examples(settings, examples, comparator, constants, output.track)
+    with spread(settings, flags["workers"], flags["scheduler"]) as make_blocks:
+        report = check_examples(
+            settings, examples, comparator, constants, output.track, make_blocks
+        )
     if flags["as_json"]:
         _print_json(report, settings)
     else:

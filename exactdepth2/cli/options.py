@@ -67,6 +67,10 @@ rule = together(
 )
 neuron = click.option("--neuron", is_flag=True, help="One neuron on the inputs themselves.")
 learner = together(rule, range_, box, neuron, max_blocks)
+cluster = together(
+    _number("--workers", help="Spread the blocks over this many local processes."),
+    click.option("--scheduler", metavar="ADDRESS", help="Spread the blocks over a Dask cluster."),
+)
 
 
 def places(flags: Flags) -> int:

@@ -1,5 +1,7 @@
 """`exactdepth2 run`."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
@@ -9,54 +11,74 @@ from exactdepth2.arithmetic.numbers import text
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status, figure
 from exactdepth2.errors import LimitError
-from exactdepth2.learning.examples import forecast_blocks
-from exactdepth2.learning.run import Run, Trial
+from exactdepth2.learning.examples import Example, forecast_blocks
+from exactdepth2.learning.run import Run, Trial, make_experts
 from exactdepth2.learning.settings import Settings
+from exactdepth2.learning.spreading import spread
 
 
 @click.command()
 @click.argument("data")
-@options.together(options.learner, options.example_table)
+@options.together(options.learner, options.example_table, options.cluster)
 @options.together(options.digits, options.all_rows, options.as_json)
 def run(data: str, **flags: Any) -> Status:
     """Predict on each row of DATA, then learn from its label."""
     settings, examples = options.load_examples(data, flags)
     keeps_all = settings.transfer != "threshold" and settings.C > 0
     output.announce(forecast_blocks(settings, examples, keeps_all))
-    learner = Run(settings, len(examples))
+    with spread(settings, flags["workers"], flags["scheduler"]) as make_blocks:
+        learner = Run(settings, len(examples), partial(make_experts, make_blocks=make_blocks))
+        trials, status = _learn(learner, examples)
+        if flags["as_json"]:
+            _print_json(learner, trials, complete=status == Status.WELL)
+        else:
+            _print_table(learner, trials, examples, flags["all_rows"])
+    return status
+
+
+def _learn(learner: Run, examples: Sequence[Example]) -> tuple[list[Trial], Status]:
+    """The trials that were finished, and why there are no more."""
     trials: list[Trial] = []
-    status = Status.WELL
     try:
         for example in output.track(examples, "Learning"):
             trials.append(learner.update(example))
     except KeyboardInterrupt:
-        status = Status.INTERRUPTED
+        if learner.last_trial and learner.trials > len(trials):
+            trials.append(learner.last_trial)
         click.echo(f"Interrupted after {len(trials):,} trials.", err=True)
+        return trials, Status.INTERRUPTED
     except LimitError as error:
-        status = Status.UNDECIDED
         click.echo(f"Error: on trial {len(trials) + 1:,}, {error}", err=True)
+        return trials, Status.UNDECIDED
+    return trials, Status.WELL
+
+
+def _print_json(learner: Run, trials: Sequence[Trial], complete: bool) -> None:
+    settings = learner.settings
+    body = {
+        "trials": [
+            {"prediction": written(t.prediction, settings), "loss": written(t.loss, settings)}
+            for t in trials
+        ],
+        "total_loss": written(learner.total_loss(), settings),
+        "blocks": learner.block_count,
+        "complete": complete,
+    }
+    output.print_json("run", settings.to_json() | {"digits": settings.digits}, body)
+
+
+def _print_table(
+    learner: Run, trials: Sequence[Trial], examples: Sequence[Example], all_rows: bool
+) -> None:
     total_loss = learner.total_loss()
-    if flags["as_json"]:
-        body = {
-            "trials": [
-                {"prediction": written(t.prediction, settings), "loss": written(t.loss, settings)}
-                for t in trials
-            ],
-            "total_loss": written(total_loss, settings),
-            "blocks": learner.block_count,
-            "complete": status == Status.WELL,
-        }
-        output.print_json("run", settings.to_json() | {"digits": settings.digits}, body)
-    else:
-        click.echo(output.describe(settings.to_json()) + "\n")
-        rows = [
-            [str(number), text(y), figure(trial.prediction), figure(trial.loss)]
-            for number, (trial, (_, y)) in enumerate(zip(trials, examples, strict=False), 1)
-        ]
-        output.print_table([">trial", ">label", ">prediction", ">loss"], rows, flags["all_rows"])
-        blocks = "" if settings.neuron else f", {learner.block_count:,} blocks"
-        click.echo(f"\nTotal loss {figure(total_loss)}{blocks}.")
-    return status
+    click.echo(output.describe(learner.settings.to_json()) + "\n")
+    rows = [
+        [str(number), text(y), figure(trial.prediction), figure(trial.loss)]
+        for number, (trial, (_, y)) in enumerate(zip(trials, examples, strict=False), 1)
+    ]
+    output.print_table([">trial", ">label", ">prediction", ">loss"], rows, all_rows)
+    blocks = "" if learner.settings.neuron else f", {learner.block_count:,} blocks"
+    click.echo(f"\nTotal loss {figure(total_loss)}{blocks}.")
 
 
 def written(value: Enclosure, settings: Settings) -> str:

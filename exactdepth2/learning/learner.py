@@ -1,20 +1,26 @@
 """The on-line learner as users see it."""
 
+import weakref
 from collections.abc import Iterable
-from typing import Unpack
+from contextlib import ExitStack
+from functools import partial
+from typing import Self, Unpack
 
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import Number
 from exactdepth2.geometry.cells import read_max_blocks
 from exactdepth2.learning.examples import Example, read_label, read_pattern
-from exactdepth2.learning.run import Block, Run, Trial
+from exactdepth2.learning.run import Block, Run, Trial, make_experts
 from exactdepth2.learning.settings import Options, Pattern, resolve
+from exactdepth2.learning.spreading import Scheduler, spread
 
 
 class Learner:
     """Figure 3, or with ``neuron=True`` Figure 2, for patterns of `inputs` numbers.
 
     A depth-two learner needs `range`, the paper's P. A call that raises changes nothing.
+    `workers` spreads the blocks over that many local processes, and `scheduler`, an address or a
+    `Client`, over a Dask cluster. Either is held until `close`, or the end of a ``with`` block.
 
     >>> learner = Learner(2, range=5, digits=6)
     >>> learner.update([1, -2], 1).loss
@@ -25,8 +31,28 @@ class Learner:
     [('0', '0.249026'), ('1', '0.282183')]
     """
 
-    def __init__(self, inputs: int, **settings: Unpack[Options]) -> None:
-        self._run = Run(resolve(inputs, settings))
+    def __init__(
+        self,
+        inputs: int,
+        *,
+        workers: int | None = None,
+        scheduler: Scheduler | None = None,
+        **settings: Unpack[Options],
+    ) -> None:
+        resolved, held = resolve(inputs, settings), ExitStack()
+        make_blocks = held.enter_context(spread(resolved, workers, scheduler))
+        self._close = weakref.finalize(self, held.close)
+        self._run = Run(resolved, make=partial(make_experts, make_blocks=make_blocks))
+
+    def close(self) -> None:
+        """Let go of the workers, if there are any, and of the blocks on them."""
+        self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     def predict(self, x: Iterable[Number]) -> Enclosure:
         """The prediction ŷ for a pattern. It changes nothing."""

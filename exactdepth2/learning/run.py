@@ -73,8 +73,18 @@ def efforts(settings: Settings, trials: int = 0) -> Iterator[Effort]:
         yield Effort(more, exact=isinstance(rule, Winnow))
 
 
-def make_experts(settings: Settings) -> Experts:
-    return Inputs(settings.N) if settings.neuron else Blocks(settings)
+def make_experts(settings: Settings, make_blocks: Callable[[Settings], Blocks] = Blocks) -> Experts:
+    return Inputs(settings.N) if settings.neuron else make_blocks(settings)
+
+
+class _Finished(NamedTuple):
+    """The trials finished so far. One assignment replaces it, so no interrupt can tear it."""
+
+    trials: int
+    kept: int
+    blocks: int
+    loss: Real
+    last: Trial | None
 
 
 class Run:
@@ -91,16 +101,30 @@ class Run:
     ) -> None:
         self.settings = settings
         self.max_blocks = settings.max_blocks
-        self.block_count = len(settings.projections)
-        self.trials = 0
+        self._finished = _Finished(0, 0, len(settings.projections), ZERO, None)
         self._make = make
         self._efforts = list(efforts(settings, trials))
         self._level = 0
         self._kept: list[Example] = []
-        """The trials that left a trace, from which all else can be rebuilt."""
+        """The trials that left a trace, from which all else can be rebuilt.
+
+        An interrupt may leave one more here than `_finished` counts.
+        """
         self._experts: Experts | None = None
         self._neuron: OutputNeuron | None = None
-        self._loss: Real = ZERO
+
+    @property
+    def trials(self) -> int:
+        return self._finished.trials
+
+    @property
+    def block_count(self) -> int:
+        return self._finished.blocks
+
+    @property
+    def last_trial(self) -> Trial | None:
+        """What `update` last gave, or was about to give when it was interrupted."""
+        return self._finished.last
 
     def predict(self, x: Pattern) -> Enclosure:
         return self._attempt(lambda neuron: self._enclose(neuron.predict(x).output))
@@ -112,11 +136,12 @@ class Run:
             result = Trial(self._enclose(prediction.output), self._enclose(loss))
             # Should the update stop half way, the next call starts again from the trials kept.
             self._neuron = self._experts = None
+            trials, kept, blocks, total_loss, _ = self._finished
             if neuron.update(prediction, example.y, self.max_blocks):
-                self._kept.append(example)
-                self._loss, self.block_count = self._loss + loss, prediction.blocks
+                self._kept[kept:] = [example]
+                kept, blocks, total_loss = kept + 1, prediction.blocks, total_loss + loss
+            self._finished = _Finished(trials + 1, kept, blocks, total_loss, result)
             self._neuron, self._experts = neuron, neuron.experts
-            self.trials += 1
             return result
 
         return self._attempt(trial)
@@ -124,8 +149,8 @@ class Run:
     def total_loss(self) -> Enclosure:
         # After an interrupted trial the sum is still good, and a replay could take long.
         with suppress(Undecided), precision(self._efforts[self._level].bits):
-            return self._enclose(self._loss)
-        return self._attempt(lambda _: self._enclose(self._loss))
+            return self._enclose(self._finished.loss)
+        return self._attempt(lambda _: self._enclose(self._finished.loss))
 
     def blocks(self) -> list[Block]:
         def listing(neuron: OutputNeuron) -> list[Block]:
@@ -137,7 +162,7 @@ class Run:
             return blocks
 
         if isinstance(self.settings.rule, Winnow) and self._level == 0:
-            self._level, self._neuron = 1, None
+            self._neuron, self._level = None, 1
         return self._attempt(listing)
 
     def _enclose(self, value: Real) -> Enclosure:
@@ -159,9 +184,10 @@ class Run:
         experts, self._experts = self._experts or self._make(self.settings), None
         neuron = OutputNeuron(self.settings.rule, experts, exact)
         loss: Real = ZERO
-        for x, y in self._kept:
+        for x, y in self._kept[: self._finished.kept]:
             prediction = neuron.predict(x)
             loss += neuron.rule.loss(y, prediction.z)
             neuron.update(prediction, y, self.block_count)
-        self._neuron, self._experts, self._loss = neuron, experts, loss
+        self._finished = self._finished._replace(loss=loss)
+        self._neuron, self._experts = neuron, experts
         return neuron
