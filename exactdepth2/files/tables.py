@@ -1,0 +1,240 @@
+"""Tables of examples or points: which columns are meant, and their exact values.
+
+docs/tables.md states the rules for users.
+"""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from flint import fmpq
+
+from exactdepth2 import limits
+from exactdepth2.arithmetic.numbers import rational
+from exactdepth2.errors import InputError, LimitError, shown
+from exactdepth2.files.layout import MISSING, TRUTH, find_layout, is_name, is_value
+from exactdepth2.files.text import read_text, source_name
+
+_UNSCALED = fmpq(1)
+_UNNAMED = re.compile(r"(Unnamed: \d+)?")  # the name that pandas gives an index on a second save
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’_\s]\d{3})+([.,]\d+)?")
+_DECIMAL_OR_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+@dataclass(frozen=True)
+class Table:
+    """The picked columns of a file. A column without a name is called by its position."""
+
+    inputs: list[tuple[fmpq, ...]]
+    labels: list[fmpq]
+    """Empty in a table of points, whose `label_name` is None."""
+    input_names: list[str]
+    label_name: str | None
+    has_header: bool
+    _file: "_File" = field(repr=False, compare=False)
+
+    def place(self, row: int, column: int | None) -> str:
+        """Where the user finds `inputs[row][column]`, or `labels[row]` if `column` is None."""
+        return self._file.place(
+            row, self._file.label if column is None else self._file.inputs[column]
+        )
+
+
+def read_examples(
+    source: str,
+    *,
+    label: str | None = None,
+    columns: str | None = None,
+    scale: fmpq = _UNSCALED,
+    positive: str | None = None,
+) -> Table:
+    """Inputs and labels from a path or "-". The keywords are the flags of the same names."""
+    file = _File(source, columns, label, labelled=True)
+    return file.table(scale, positive)
+
+
+def read_points(source: str, *, columns: str | None = None, scale: fmpq = _UNSCALED) -> Table:
+    """As `read_examples`, for a table in which every column is an input."""
+    return _File(source, columns, None, labelled=False).table(scale, None)
+
+
+class _File:
+    """A table's cells, and the positions of its inputs and label, counted from 0."""
+
+    def __init__(self, source: str, columns: str | None, label: str | None, labelled: bool) -> None:
+        self.source = source_name(source)
+        self.layout = find_layout(read_text(source), self.source)
+        self.names = self.layout.header or [""] * self.layout.width
+        self.digits = 0
+        self.label: int | None = None
+        if labelled:
+            self.label = self.layout.width - 1 if label is None else self._find(label, "--label")
+        self.inputs = self._all_inputs() if columns is None else self._picked_inputs(columns)
+
+    def table(self, scale: fmpq, positive: str | None) -> Table:
+        self._check_decimal_marks()
+        inputs, labels = [], []
+        classes = self._classes(positive) if positive is not None else None
+        for row in range(len(self.layout.rows)):
+            inputs.append(tuple(self._number(row, column, scale) for column in self.inputs))
+            if self.label is not None:
+                labels.append(next(classes) if classes else self._number(row, self.label))
+        names = [name or str(position) for position, name in enumerate(self.names, 1)]
+        return Table(
+            inputs,
+            labels,
+            input_names=[names[column] for column in self.inputs],
+            label_name=None if self.label is None else names[self.label],
+            has_header=self.layout.header is not None,
+            _file=self,
+        )
+
+    def place(self, row: int, column: int | None) -> str:
+        line = f"{self.source}, row {self.layout.rows[row].line}"
+        if column is None:
+            return line
+        name = self.names[column]
+        if not name or self.names.count(name) > 1:
+            return f"{line}, column {column + 1}"
+        return f'{line}, column "{shown(name)[1:-1]}"'
+
+    def _all_inputs(self) -> list[int]:
+        inputs = [column for column in range(self.layout.width) if column != self.label]
+        if not inputs:
+            raise InputError(f"{self.source} has one column; examples need inputs and a label")
+        for column in inputs:
+            if self.layout.header and _UNNAMED.fullmatch(self.names[column]):
+                raise InputError(
+                    f"{self.source}, column {column + 1} has no name and may be an index; pick the "
+                    "inputs with --columns, or save with index=False (pandas) or row.names=FALSE (R)"
+                )
+        return inputs
+
+    def _picked_inputs(self, columns: str) -> list[int]:
+        try:
+            picks = next(csv.reader([columns]))
+        except csv.Error:
+            picks = [columns]
+        inputs = [self._find(pick, "--columns") for pick in picks or [""]]
+        if len(set(inputs)) < len(inputs):
+            raise InputError(f"{self.source}: --columns {shown(columns)} picks a column twice")
+        if self.label in inputs:
+            raise InputError(
+                f"{self.source}: --columns picks the label, {shown(picks[inputs.index(self.label)])};"
+                " leave it out, or choose another label with --label"
+            )
+        return inputs
+
+    def _find(self, pick: str, flag: str) -> int:
+        named = [(column, name) for column, name in enumerate(self.names) if name]
+        loose = pick.strip().casefold()
+        found = (
+            [column for column, name in named if name == pick]
+            or [column for column, name in named if name.casefold() == loose]
+            or [column for column in range(self.layout.width) if str(column + 1) == loose]
+        )
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(
+                f"{self.source}: columns {found[0] + 1} and {found[1] + 1} are both named "
+                f"{shown(pick)}; give {flag} a position"
+            )
+        known = ", ".join(shown(name) for _, name in named[:12]) + ", ..." * (len(named) > 12)
+        raise InputError(
+            f"{self.source} has no column {shown(pick)}; give {flag} a position from 1 to "
+            f"{self.layout.width}" + (f" or one of {known}" if named else ", as there is no header")
+        )
+
+    def _check_decimal_marks(self) -> None:
+        """Refuse a table in which 1.234 or 1,234 could be a whole number."""
+        columns = self.inputs if self.label is None else [*self.inputs, self.label]
+        doubtful: dict[str, tuple[int, int]] = {}
+        certain: set[str] = set()
+        for row, (_, cells) in enumerate(self.layout.rows):
+            for column in columns:
+                for mark in ".,":
+                    if mark in cells[column] and is_value(cells[column]):
+                        if _DECIMAL_OR_THOUSANDS.fullmatch(cells[column]):
+                            doubtful.setdefault(mark, (row, column))
+                        else:
+                            certain.add(mark)
+        usual = "," if self.layout.separator == ";" else "."
+        for mark, (row, column) in doubtful.items():
+            if (certain or {usual}) != {mark}:
+                cell = self.layout.rows[row].cells[column]
+                raise InputError(
+                    f"{self.place(row, column)}: {shown(cell)} may hold a thousands separator; "
+                    f"write {cell.replace(mark, '')} or {cell}0"
+                )
+
+    def _cell(self, row: int, column: int) -> str:
+        cell = self.layout.rows[row].cells[column]
+        if cell.lower() not in MISSING:
+            return cell
+        hint = "fill it in or remove the row"
+        if column != self.label:
+            hint += ", or pick other inputs with --columns"
+        if (row, column, cell, self.layout.header) == (0, 0, "", None):
+            hint += "; if this row is a header over an unnamed index, save without both"
+        raise InputError(f"{self.place(row, column)}: the value is missing ({shown(cell)}); {hint}")
+
+    def _number(self, row: int, column: int, scale: fmpq = _UNSCALED) -> fmpq:
+        cell = self._cell(row, column)
+        try:
+            number = _value(cell) * scale
+        except LimitError as error:
+            raise LimitError(f"{self.place(row, column)}: {error}") from None
+        except InputError as error:
+            raise InputError(
+                f"{self.place(row, column)}: {error}{self._hint(row, column)}"
+            ) from None
+        self.digits += number.height_bits() * 3 // 10
+        if self.digits > limits.TABLE_DIGITS:
+            raise LimitError(
+                f"{self.place(row, column)}: the table is past the limit of "
+                f"{limits.TABLE_DIGITS:,} digits in all; round or rescale its numbers"
+            )
+        return number
+
+    def _hint(self, row: int, column: int) -> str:
+        """The likely remedy for a cell that is not a number."""
+        cells = self.layout.rows[row].cells
+        if _THOUSANDS.fullmatch(cells[column]):
+            return "; remove its thousands separators"
+        if not any(is_value(other.cells[column]) for other in self.layout.rows):
+            if column == self.label:
+                return "; say which label is 1 with --positive, or pick another column with --label"
+            return "; pick the inputs with --columns, or make this the label with --label"
+        if row == 0 and is_name(cells[column]):
+            return "; a header is one row with no numbers in it, and '# ' marks a title"
+        return ""
+
+    def _classes(self, positive: str) -> Iterator[fmpq]:
+        """1 for each label that is `positive`, and 0 for the one other value."""
+        assert self.label is not None
+        one = _class(positive.strip(), "--positive")
+        zero: tuple[fmpq | str, str] | None = None
+        for row in range(len(self.layout.rows)):
+            cell, place = self._cell(row, self.label), self.place(row, self.label)
+            label = _class(cell, place)
+            if label != one:
+                zero = zero or (label, cell)
+                if label != zero[0]:
+                    raise InputError(
+                        f"{place}: neither {shown(zero[1])} nor {shown(cell)} is --positive "
+                        f"{shown(positive)}; it must be one of at most two labels"
+                    )
+            yield fmpq(int(label == one))
+
+
+def _value(cell: str, name: str = "") -> fmpq:
+    return rational(
+        TRUTH.get(cell.lower(), cell.replace(",", ".")) if is_value(cell) else cell, name
+    )
+
+
+def _class(cell: str, name: str) -> fmpq | str:
+    """What two spellings of one label share, such as 1 and 1.0, or Yes and yes."""
+    return _value(cell, name) if is_value(cell) else cell.casefold()
