@@ -5,7 +5,9 @@ from typing import Any
 import click
 
 from exactdepth2.arithmetic.numbers import text
-from exactdepth2.cli import options, output
+from exactdepth2.cli import options, output, plots
+from exactdepth2.errors import InputError
+from exactdepth2.files.text import source_name
 from exactdepth2.geometry.arrangement import paper_box
 from exactdepth2.geometry.cells import arrange, forecast, read_box, sorted_cells
 from exactdepth2.geometry.weights import cramer_bound, find_weights
@@ -20,24 +22,31 @@ _shared = options.together(
 @click.argument("points")
 @options.box
 @_shared
-def cells(points: str, **flags: Any) -> None:
+@plots.plot
+def cells(points: str, plot: str | None, **flags: Any) -> None:
     """Cut the box by POINTS, and give each cell's exact volume.
 
     Character i of a cell's label is its output on point i.
     """
     vectors, P = options.load_points(points, flags)
     d = len(vectors[0])
+    if plot and d > 2:
+        raise InputError(f"--plot draws d = 1 and d = 2, not d = {d}; pick two with --columns")
     C = read_box(flags["box"], d, P)
     output.announce(forecast([vectors], d, None))
     arrangement = arrange(vectors, C, flags["max_blocks"], output.track)
-    labelled = output.track(sorted_cells(arrangement), "Measuring")
-    rows = [(label, str(cell.volume)) for label, cell in labelled]
+    labelled = sorted_cells(arrangement)
+    rows = [(label, str(cell.volume)) for label, cell in output.track(labelled, "Measuring")]
     if flags["as_json"]:
         body = {"cells": [{"label": label, "volume": volume} for label, volume in rows]}
         output.print_json("cells", {"d": d, "P": text(P), "C": text(C)}, body)
     else:
         click.echo(f"{len(rows):,} cells: d = {d}, P = {text(P)}, C = {text(C)}\n")
         output.print_table(["label", "volume"], rows, flags["all_rows"])
+    if plot:
+        from exactdepth2.cli.plots.cells import draw
+
+        plots.save(draw(labelled, vectors, C, source_name(points)), plot)
 
 
 @click.command()

@@ -1,0 +1,55 @@
+"""The flag `--plot`. The modules beside this one need matplotlib: import them only on request.
+
+Each has a function `draw`, which gives a figure for `save`.
+"""
+
+import os
+import warnings
+from importlib import import_module
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from exactdepth2.errors import InputError, needing_extra, shown
+from exactdepth2.files.documents import write_whole
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def _format(path: str) -> str:
+    return Path(path).suffix.lower().removeprefix(".")
+
+
+def _require_drawable(context: click.Context, option: object, path: str | None) -> str | None:
+    """Refuse now what would otherwise fail after a long run."""
+    if path is None:
+        return None
+    if _format(path) not in ("png", "svg", "pdf"):
+        raise InputError(f"--plot {shown(path)}: end the name with .png, .svg or .pdf")
+    folder = os.path.dirname(path) or "."
+    if not os.path.isdir(folder):
+        raise InputError(f"--plot {shown(path)}: there is no folder {shown(folder)}; make it first")
+    if os.path.isdir(path) or not os.access(folder, os.W_OK):
+        raise InputError(f"--plot {shown(path)}: no file can be written there; name another")
+    with needing_extra("plot", "--plot"):
+        import_module("matplotlib")
+    return path
+
+
+plot = click.option(
+    "--plot", metavar="FILE", callback=_require_drawable, help="Draw a .png, .svg or .pdf picture."
+)
+
+
+def save(figure: "Figure", path: str) -> None:
+    from exactdepth2.cli.plots.style import styled
+
+    picture = BytesIO()
+    with styled(), warnings.catch_warnings():
+        # A name in a script that the font lacks shows as boxes, and the rest is still right.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure.savefig(picture, format=_format(path))
+    write_whole(path, picture.getvalue())
