@@ -6,12 +6,12 @@ import os
 import re
 import signal
 import time
-from collections.abc import Iterator, Sequence
+import weakref
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing import resource_tracker
 from typing import Any
-from weakref import WeakSet
 
 import dask.config
 from distributed import Client, LocalCluster, Security, rpc
@@ -38,51 +38,61 @@ class WorkerLost(Exception):
 
 
 class Actors:
-    """Objects on workers. Dask frees them when this is collected, if `release` has not."""
+    """Objects on workers, until `release` is called or this is collected."""
 
     def __init__(self, client: Any, futures: Sequence[Any]) -> None:
         self._client = client
         self._futures = futures
-        with client.as_current():
-            self._handles = client.gather(futures)
+        self._handles: Sequence[Any] = ()
+        # Dask's handles sit in reference cycles, so dropping them would not free the objects.
+        self.release = weakref.finalize(self, client.loop.add_callback, _cancel, client, futures)
+
+    def connect(self) -> None:
+        """Call this once the objects exist."""
+        with self._client.as_current():
+            (self._handles,) = self._wait(
+                lambda: [self._client.gather(self._futures, asynchronous=True)]
+            )
 
     def call(self, method: str, *arguments: object) -> list[Any]:
         """Call a method of every actor at once."""
-        if self._is_lost():
-            raise WorkerLost
-        try:
-            return list(self._client.sync(self._call, method, arguments))
-        except OSError:
-            raise WorkerLost from None
+        return self._wait(lambda: [getattr(actor, method)(*arguments) for actor in self._handles])
 
-    async def _call(self, method: str, arguments: Sequence[object]) -> list[Any]:
-        if self._is_lost():
-            raise WorkerLost
-        replies = asyncio.gather(*(getattr(actor, method)(*arguments) for actor in self._handles))
-        try:
-            # A call to a dead worker may never return, but the scheduler reports the death.
-            while not (await asyncio.wait([replies], timeout=0.2))[0]:
-                if self._is_lost():
-                    raise WorkerLost
-            return replies.result()
-        finally:
-            replies.cancel()
-            replies.add_done_callback(lambda done: done.exception())  # or asyncio would log it
+    def _wait(self, start: Callable[[], list[Any]]) -> list[Any]:
+        """A call to a dead worker may never return, but the scheduler reports the death."""
+
+        async def watch() -> list[Any]:
+            if self._is_lost():
+                raise WorkerLost
+            replies = asyncio.gather(*start())
+            try:
+                while not (await asyncio.wait([replies], timeout=0.2))[0]:
+                    if self._is_lost():
+                        raise WorkerLost
+                return replies.result()
+            finally:
+                replies.cancel()
+                replies.add_done_callback(lambda done: done.exception())  # or asyncio logs it
+
+        if self._client.status == "running":
+            with suppress(OSError):
+                return list(self._client.sync(watch))
+        raise WorkerLost
 
     def _is_lost(self) -> bool:
-        return not self._handles or any(future.status != "finished" for future in self._futures)
+        return not self.release.alive or any(f.status != "finished" for f in self._futures)
 
-    def release(self) -> None:
-        self._handles = []
-        for future in self._futures:
-            future.release()
+
+async def _cancel(client: Any, futures: Sequence[Any]) -> None:
+    if client.status == "running":
+        await client.cancel(futures, asynchronous=True)
 
 
 class Cluster:
     def __init__(self, client: Any, expected_workers: int = 1) -> None:
         self._client = client
         self._expected_workers = expected_workers
-        self._placed: WeakSet[Actors] = WeakSet()
+        self._placed: weakref.WeakSet[Actors] = weakref.WeakSet()
         self._is_closed = False
 
     def place(self, kind: type, arguments: Sequence[object], at_most: int) -> Actors:
@@ -94,14 +104,10 @@ class Cluster:
             )
             for index, address in enumerate(addresses)
         ]
-        try:
-            self._await_actors(futures, addresses)
-            actors = Actors(self._client, futures)
-        except BaseException:
-            for future in futures:
-                future.release()
-            raise
+        actors = Actors(self._client, futures)
         self._placed.add(actors)
+        self._await_actors(futures, addresses)
+        actors.connect()
         return actors
 
     def close(self) -> None:
