@@ -53,7 +53,8 @@ def read_label(settings: Settings, y: object, place: str) -> fmpq:
     if not settings.rule.admits(label):
         raise InputError(
             f"{place}: the {settings.transfer} transfer needs labels {settings.rule.labels}, not "
-            f"{brief(label)}; for two classes, such as -1 and 1, --positive says which one is 1"
+            f"{brief(label)}; --label picks another column, and for two classes, such as -1 and 1, "
+            "--positive says which one is 1"
         )
     return label
 
