@@ -159,21 +159,29 @@ def local_cluster(workers: int) -> Iterator[Cluster]:
     with ExitStack() as held:
         held.enter_context(_quiet())
         with _interrupts_held(), dask.config.set(_LOCAL_CONFIGURATION):
-            processes = LocalCluster(  # type: ignore[no-untyped-call]
-                n_workers=workers,
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # else it takes port 8787
-                memory_limit=0,  # max_blocks is the limit; pausing a worker would free nothing
-                silence_logs=logging.CRITICAL + 1,
-            )
-            held.enter_context(processes)
+            processes = held.enter_context(_start(workers))
             client = Client(processes, set_as_default=False, direct_to_workers=True)  # type: ignore[no-untyped-call]
             held.callback(client.close)
         cluster = Cluster(client, workers)
         held.callback(cluster.close)
         yield cluster
+
+
+def _start(workers: int) -> LocalCluster:
+    try:
+        return LocalCluster(  # type: ignore[no-untyped-call]
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # else it takes port 8787
+            memory_limit=0,  # max_blocks is the limit; pausing a worker would free nothing
+            silence_logs=logging.CRITICAL + 1,
+        )
+    except RuntimeError as error:
+        raise InputError(
+            'the workers did not start; a script must ask for them under if __name__ == "__main__"'
+        ) from error
 
 
 @contextmanager

@@ -47,8 +47,9 @@ class Shard:
         self._is_remote = owner != _this_process()
         self._calls = 0
 
-    def answer(self, calls: int, requests: Sequence[bytes]) -> bytes:
+    def answer(self, message: bytes) -> bytes:
         """Put each request to each projection. Gives their answers to the last."""
+        calls, requests = pickle.loads(message)  # Dask is slow to pack arguments one by one
         if calls != self._calls:
             raise WorkerLost  # Dask has made this shard afresh, on a worker that came back
         self._calls += 1
@@ -130,7 +131,7 @@ class ShardedBlocks(Blocks):
             requests = [request] if shards else [*self._steps, request]
             try:
                 shards = shards or self._place()
-                replies = shards.call("answer", self._calls, requests)
+                replies = shards.call("answer", pack((self._calls, requests)))
             except BaseException as error:
                 if shards:
                     shards.release()

@@ -219,7 +219,7 @@ def test_a_shard_that_missed_a_call_never_answers():
     settings, _ = read_examples(*sequence(2), {})
     shard = shards.Shard(settings, shards._this_process(), shards.version("exactdepth2"), 0, 1)
     with pytest.raises(cluster.WorkerLost):
-        shard.answer(1, [pack((53, shards._count))])
+        shard.answer(pack((1, [pack((53, shards._count))])))
     with pytest.raises(InputError, match="version"):
         shards.Shard(settings, shards._this_process(), "0.0", 0, 1)
 
