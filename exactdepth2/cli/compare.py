@@ -101,7 +101,11 @@ def _body(problem: Problem, comparison: Comparison) -> dict[str, object]:
 def _verdict(problem: Problem, comparison: Comparison) -> list[str]:
     first, judged, largest = comparison.divergence, comparison.judged, _largest_error(comparison)
     if first is None:
-        lines = [f"Agrees on {judged:,} trials. Largest error {figures(largest, 2)}."]
+        lines = []
+        if judged:
+            allowed = figures(comparison.checks[judged - 1].tolerance)
+            lines.append(f"Agrees on {judged:,} trial{'s' * (judged > 1)}.")
+            lines.append(f"Tolerance {allowed}, largest error {figures(largest, 2)}.")
         if comparison.agrees is None:
             lines.append(
                 f"Undecided from trial {judged + 1:,} on, where rounding errors may grow past "

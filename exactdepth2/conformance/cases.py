@@ -42,10 +42,6 @@ class Case:
     def __repr__(self) -> str:
         return f"<case {self.id}: {self.problem.settings_json() | self.problem.inputs_json()}>"
 
-    @property
-    def tolerances(self) -> dict[Place, fmpq]:
-        return dict.fromkeys(self.expected, self.tolerance)
-
 
 @dataclass(frozen=True)
 class Solution:

@@ -57,8 +57,9 @@ def reproduces(fault: Fault, failure: Outcome) -> bool | None:
 def diagnose(outcomes: Sequence[Outcome]) -> dict[str, Diagnosis]:
     """For each failed case, by id, the fault that reproduces it and the most other failures.
 
-    Winnow's 0s and 1s are easily matched by chance. So a fault counts among the cases of one kind
-    and transfer only if it agrees with the client on more than half of those that it would change.
+    A fault counts among the cases of one kind and transfer only if it agrees with the client on
+    most of those that it would change. Winnow's 0s and 1s are easily matched by chance, so there
+    it must also reproduce most of the failures.
     """
     families: defaultdict[tuple[str, str], list[Outcome]] = defaultdict(list)
     for outcome in outcomes:
@@ -68,14 +69,14 @@ def diagnose(outcomes: Sequence[Outcome]) -> dict[str, Diagnosis]:
     candidates: dict[str, list[Fault]] = {}
     incomplete: set[str] = set()
     explained, contradicted = Counter[Fault](), Counter[Fault]()
-    for family in families.values():
+    for (_, transfer), family in families.items():
         failures = [outcome for outcome in family if outcome.status == "failed"]
         candidates |= {failure.case.id: [] for failure in failures}
         for fault in Fault:
             verdicts = {failure.case.id: reproduces(fault, failure) for failure in failures}
             incomplete |= {name for name, verdict in verdicts.items() if verdict is None}
             matches = [name for name, verdict in verdicts.items() if verdict]
-            if not matches:
+            if not matches or (transfer == "threshold" and 2 * len(matches) <= len(failures)):
                 continue
             others = (o.case for o in family if verdicts.get(o.case.id, False) is False)
             against = _count_catches(others, fault, at_most=len(matches))

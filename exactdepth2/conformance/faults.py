@@ -36,7 +36,7 @@ def _two_rates(problem: Problem) -> bool:
 
 
 def _projections(problem: Problem) -> bool:
-    return problem.settings.N > problem.settings.d
+    return len(problem.settings.projections) > 1
 
 
 def _own_box(problem: Problem) -> bool:

@@ -94,7 +94,7 @@ def pose(
     """Check a problem whose patterns have `inputs` numbers."""
     if kind == "cells":
         options = options | Options(fan_in=inputs)
-    elif kind == "batch":
+    elif kind != "depth2":
         options = options | Options(range=1, box=1)
     settings = resolve(inputs, options | Options(neuron=kind == "neuron", digits=DIGITS))
 

@@ -1,5 +1,6 @@
 """From a failure to the smallest input that still fails for the same reason."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,42 +17,27 @@ from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.arrangement import paper_box
 from exactdepth2.learning.settings import Options, Pattern
 
-_MOST_ATTEMPTS = 500
-_MOST_ERRORS = 2
-"""Each may cost a whole timeout."""
-_MOST_ROWS = 200
-"""Every attempt runs the exact learner, which is slow on a user's whole table."""
+_MOST_SECONDS = 15
+"""A suite's case takes a second or less. A user's whole table, or a client that hangs, may not."""
 
 
 def shrink(failure: Outcome, faults: Sequence[Fault], ask: Ask) -> Outcome:
     """Take any simplification that still fails, until none does. No new hazard is let in."""
+    deadline = time.monotonic() + _MOST_SECONDS
     tried: set[str] = set()
-    errors = 0
-
-    def failing(problem: Problem) -> Outcome | None:
-        nonlocal errors
-        name = problem.fingerprint()
-        if name in tried or len(problem.xs) > _MOST_ROWS:
-            return None
+    candidates = _simpler(failure)
+    while time.monotonic() < deadline and (problem := next(candidates, None)):
+        name = f"shrunk-{problem.kind}-{problem.fingerprint()}"
+        if name in tried:
+            continue
         tried.add(name)
         with suppress(LimitError):
-            case = make_case(f"shrunk-{problem.kind}-{name}", problem)
+            case = make_case(name, problem)
             if set(case.hazards) <= set(failure.case.hazards) and case.tolerance <= LOOSEST:
                 outcome = play(case, ask)
-                errors += outcome.status != "skipped" and bool(outcome.reason)
                 if outcome.status == "failed" and all(reproduces(f, outcome) for f in faults):
-                    return outcome
-        return None
-
-    while True:
-        for problem in _simpler(failure):
-            if len(tried) >= _MOST_ATTEMPTS or errors >= _MOST_ERRORS:
-                return failure
-            if smaller := failing(problem):
-                failure = smaller
-                break
-        else:
-            return failure
+                    failure, candidates = outcome, _simpler(outcome)
+    return failure
 
 
 def _simpler(failure: Outcome) -> Iterator[Problem]:

@@ -101,10 +101,6 @@ def kind_of(name: str) -> str:
     return name.removeprefix("hard-").partition("-")[0]
 
 
-def suite(seed: int = 0) -> Iterator[Case]:
-    return (build() for build in recipes(seed).values())
-
-
 def fresh_cases(seed: int) -> Iterator[Case]:
     """Endless random cases. Some are hard."""
     for number in count(1):
