@@ -3,6 +3,7 @@
 Each peer times only its own work, without imports or output.
 """
 
+import gc
 import json
 import sys
 import time
@@ -14,6 +15,7 @@ from benchmarks.measure import points
 from exactdepth2.files.tables import read_examples as read_table
 from exactdepth2.geometry.arrangement import paper_box
 from exactdepth2.geometry.cells import arrange, sorted_cells
+from exactdepth2.learning.blocks import COLLECTOR_THRESHOLDS
 from exactdepth2.learning.examples import read_examples
 from exactdepth2.learning.literal import LiteralBlocks
 from exactdepth2.learning.run import Run
@@ -93,9 +95,7 @@ def literal(path: str) -> tuple[float, object]:
 
 
 if __name__ == "__main__":
-    from exactdepth2.cli.main import relax_garbage_collection
-
-    relax_garbage_collection()
+    gc.set_threshold(*COLLECTOR_THRESHOLDS)
     name, *arguments = sys.argv[1:]
     if name == "literal":
         print(json.dumps(literal(*arguments)))

@@ -6,6 +6,7 @@ Everything else may change.
 
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.claims.check import Report, check
+from exactdepth2.claims.expected_loss import BatchReport, check_batch
 from exactdepth2.claims.verdicts import Bracket, Claim
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.cells import cells
@@ -18,6 +19,7 @@ from exactdepth2.learning.transfers import Transfer
 __all__ = [
     "BatchLearner",
     "BatchPrediction",
+    "BatchReport",
     "Block",
     "Bracket",
     "Claim",
@@ -30,5 +32,6 @@ __all__ = [
     "Trial",
     "cells",
     "check",
+    "check_batch",
     "weights",
 ]

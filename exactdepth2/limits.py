@@ -41,3 +41,9 @@ CLIENT_LOG_BYTES = 20_000_000
 
 ENUMERATION = 2_000_000
 """Steps in an expected loss: sequences of m+1 rows, times m+1, times the most nodes plus m+1."""
+
+SEARCH_DIGITS = 40
+"""Digits in the numerator or denominator of a number given to `refute`."""
+
+WORKERS_PER_CORE = 4
+"""Local workers that we start. Each takes memory, and past one for each core none adds speed."""

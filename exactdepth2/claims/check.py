@@ -20,6 +20,7 @@ from exactdepth2.arithmetic.reals import (
 )
 from exactdepth2.claims import lemmas
 from exactdepth2.claims.audit import Audit, Tallies
+from exactdepth2.claims.best.fit import fit
 from exactdepth2.claims.comparator import expand, is_in_box, unmet_premise
 from exactdepth2.claims.functions import Functions, functions_of
 from exactdepth2.claims.records import record
@@ -158,8 +159,6 @@ def _lay_groundwork(
     make_blocks: Callable[[Settings], Blocks],
 ) -> tuple[_Groundwork, Blocks | None]:
     """Cut the blocks and fit the best network. Gives the blocks too, if they are the learner's."""
-    from exactdepth2.claims.best.fit import fit  # NumPy loads slowly, and only this needs it
-
     blocks, functions = None, []
     if not settings.neuron:
         # L_opt is over all hidden nodes, and only a box with C ≥ 1 has a cell for each.

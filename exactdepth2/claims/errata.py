@@ -17,6 +17,7 @@ from exactdepth2.arithmetic.numbers import Number
 from exactdepth2.arithmetic.reals import ONE, ZERO, Real, decide, least, total
 from exactdepth2.claims.check import check
 from exactdepth2.claims.comparator import unmet_separation
+from exactdepth2.claims.expected_loss import theorem_4_2
 from exactdepth2.claims.inequalities import owed
 from exactdepth2.claims.loss_bounds import neuron_bound, theorem_3_2
 from exactdepth2.claims.refute import last_step
@@ -109,8 +110,6 @@ def _any_batch_learner(digits: int) -> Claim:
     That bounds the mean of its two expected losses from below, and so the larger of them. Each
     target is in the class, so L_opt is 0. The sides are the most favourable of parts (a) to (c).
     """
-    from exactdepth2.claims.expected_loss import theorem_4_2  # it loads NumPy, which is slow
-
     names = ("logistic", "identity", "threshold")
     parts = [_printed(transfer=name, norm=2)[0] for name in names]
     draws = list(product([(ZERO,), (ONE,)], repeat=2))

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from exactdepth2 import limits
 from exactdepth2.arithmetic.numbers import brief, rational
 from exactdepth2.arithmetic.reals import ONE, ZERO, decide
 from exactdepth2.claims.audit import NO_CONSTANTS
@@ -32,9 +33,6 @@ from exactdepth2.learning.neuron import OutputNeuron
 from exactdepth2.learning.rules import Constants, Winnow
 from exactdepth2.learning.run import Run
 from exactdepth2.learning.settings import Options, Settings, resolve
-
-SEARCH_DIGITS = 40
-"""Digits in the numerator or denominator of a number given to the search."""
 
 NORMS = ("1", "2", "1/2", "3", "4", "8", "1/10", "16", "100")
 """The values of U to try, simplest first."""
@@ -224,8 +222,8 @@ def _working_digits(case: Case) -> int:
 def _require_short_numbers(options: Options, constants: Constants | None) -> None:
     given = [options.get("norm"), options.get("delta"), options.get("rate"), *(constants or ())]
     for number in (rational(value) for value in given if value is not None):
-        if max(abs(number.p), number.q) > 10**SEARCH_DIGITS:
+        if max(abs(number.p), number.q) > 10**limits.SEARCH_DIGITS:
             raise LimitError(
-                f"{brief(number)} is past the search's limit of {SEARCH_DIGITS} digits in a "
+                f"{brief(number)} is past the search's limit of {limits.SEARCH_DIGITS} digits in a "
                 "numerator or denominator; round it"
             )

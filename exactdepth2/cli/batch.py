@@ -8,8 +8,7 @@ import click
 
 from exactdepth2.arithmetic.numbers import integer
 from exactdepth2.cli import options, output
-from exactdepth2.cli.output import figure
-from exactdepth2.cli.run import written
+from exactdepth2.cli.output import figure, written
 from exactdepth2.errors import InputError, shown
 from exactdepth2.files import tables
 from exactdepth2.files.text import source_name

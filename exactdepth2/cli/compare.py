@@ -6,7 +6,7 @@ import click
 from flint import fmpq
 
 from exactdepth2.arithmetic.numbers import rational, text
-from exactdepth2.cli import options, output
+from exactdepth2.cli import options, output, plots
 from exactdepth2.cli.output import Status
 from exactdepth2.conformance import recorded
 from exactdepth2.conformance.cases import LOOSEST, runs
@@ -28,7 +28,7 @@ _COLUMN_FLAG = "--prediction-column"
 @click.option(
     "--tolerance", metavar="NUMBER", help="Largest error.  [default: derived, often 1e-9]"
 )
-@options.together(options.learner, options.example_table, options.as_json)
+@options.together(options.learner, options.example_table, plots.plot, options.as_json)
 def compare(data: str, predictions: str, column: str | None, **flags: Any) -> Status:
     """Judge PREDICTIONS, recorded on each row of DATA before learning from it."""
     if data == predictions == "-":
@@ -51,6 +51,12 @@ def compare(data: str, predictions: str, column: str | None, **flags: Any) -> St
     else:
         click.echo(output.describe(problem.settings_json()) + "\n")
         click.echo("\n".join(_verdict(problem, comparison)))
+    if flags["plot"]:
+        from exactdepth2.cli.plots.errors import draw
+
+        judged = comparison.checks[: comparison.judged]
+        series = source_name(predictions), [c.error for c in judged], [c.tolerance for c in judged]
+        plots.save(draw([series]), flags["plot"])
     return {True: Status.WELL, False: Status.FAILS, None: Status.UNDECIDED}[comparison.agrees]
 
 

@@ -7,9 +7,21 @@ from collections.abc import Sequence
 
 import click
 
-from exactdepth2.cli import batch, cells, check, compare, errata, fixtures, refute, run, validate
+from exactdepth2.cli import (
+    batch,
+    cells,
+    check,
+    compare,
+    errata,
+    expected,
+    fixtures,
+    refute,
+    run,
+    validate,
+)
 from exactdepth2.cli.output import Status
 from exactdepth2.errors import InputError, LimitError
+from exactdepth2.learning.blocks import COLLECTOR_THRESHOLDS
 
 COMMANDS = [
     cells.cells,
@@ -17,6 +29,7 @@ COMMANDS = [
     run.run,
     check.check,
     batch.batch,
+    expected.expected,
     errata.errata,
     refute.refute,
     fixtures.fixtures,
@@ -52,13 +65,8 @@ def execute(arguments: Sequence[str]) -> int:
         return Status.UNDECIDED
 
 
-def relax_garbage_collection() -> None:
-    """A run makes millions of small objects and no cycles; looking for some doubles its time."""
-    gc.set_threshold(1_000_000, 50, 100)
-
-
 def main() -> None:
-    relax_garbage_collection()
+    gc.set_threshold(*COLLECTOR_THRESHOLDS)
     # Leave by an exception, so that clients and workers are stopped too.
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name):

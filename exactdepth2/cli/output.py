@@ -13,6 +13,7 @@ import click
 
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import text
+from exactdepth2.learning.settings import Settings
 
 T = TypeVar("T")
 
@@ -34,6 +35,11 @@ def print_json(command: str, settings: Mapping[str, object], body: Mapping[str, 
     """Enclosures in `body` are written as their decimals."""
     document = {"format": f"exactdepth2.{command}", "version": 1, "settings": settings, **body}
     click.echo(json.dumps(document, default=Enclosure.__str__))
+
+
+def written(value: Enclosure, settings: Settings) -> str:
+    """A prediction or loss in JSON. Winnow's are rationals; all others are decimals."""
+    return text(value.lower) if settings.transfer == "threshold" else str(value)
 
 
 def figure(value: Enclosure | None) -> str:
@@ -78,6 +84,12 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]], whole: b
     click.echo("\n".join(line.rstrip() for line in capture.get().splitlines()))
     if left_out > 1:
         click.echo(f"({left_out:,} rows left out; --all or --json prints them)")
+
+
+def print_figures(figures: Mapping[str, str]) -> None:
+    """Those that have a value, each beside its name."""
+    width = max(map(len, figures)) + 2
+    click.echo("".join(f"\n{name:{width}}{value}" for name, value in figures.items() if value))
 
 
 def describe(settings: Mapping[str, object]) -> str:

@@ -6,14 +6,12 @@ from typing import Any
 
 import click
 
-from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import text
 from exactdepth2.cli import options, output
-from exactdepth2.cli.output import Status, figure
+from exactdepth2.cli.output import Status, figure, written
 from exactdepth2.errors import LimitError
 from exactdepth2.learning.examples import Example, forecast_blocks
 from exactdepth2.learning.run import Run, Trial, make_experts
-from exactdepth2.learning.settings import Settings
 from exactdepth2.learning.spreading import spread
 
 
@@ -79,8 +77,3 @@ def _print_table(
     output.print_table([">trial", ">label", ">prediction", ">loss"], rows, all_rows)
     blocks = "" if learner.settings.neuron else f", {learner.block_count:,} blocks"
     click.echo(f"\nTotal loss {figure(total_loss)}{blocks}.")
-
-
-def written(value: Enclosure, settings: Settings) -> str:
-    """A prediction or loss in JSON. Winnow's are rationals; all others are decimals."""
-    return text(value.lower) if settings.transfer == "threshold" else str(value)

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from exactdepth2.arithmetic.numbers import text
-from exactdepth2.cli import options, output
+from exactdepth2.cli import options, output, plots
 from exactdepth2.cli.options import Flags
 from exactdepth2.cli.output import Status
 from exactdepth2.conformance import folders, suite
@@ -55,7 +55,7 @@ _MOST_LINES = 12
     help="Where the smallest failing inputs go.",
 )
 @click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
-@options.together(options.all_rows, options.as_json)
+@options.together(plots.plot, options.all_rows, options.as_json)
 def validate(command: Sequence[str], **flags: Any) -> Status:
     """Drive COMMAND over the fixtures, and diagnose its wrong answers."""
     _check_flags(flags)
@@ -78,6 +78,13 @@ def validate(command: Sequence[str], **flags: Any) -> Status:
         _print_text(report, farewell, saved, command, flags)
     if flags["junit"] is not None:
         write_whole(flags["junit"], to_junit(report, farewell))
+    if flags["plot"]:
+        from exactdepth2.cli.plots.errors import draw
+
+        series = [
+            (o.case.id, [c.error for c in o.checks], o.case.tolerance) for o in report.outcomes
+        ]
+        plots.save(draw(series, "answer"), flags["plot"])
     if report.findings or report.having("error") or farewell:
         return Status.FAILS
     return Status.WELL if report.having("passed") else Status.UNDECIDED

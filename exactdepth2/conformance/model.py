@@ -18,7 +18,7 @@ from exactdepth2.arithmetic.reals import ONE, ZERO, Real, sign, total
 from exactdepth2.conformance.faults import Fault
 from exactdepth2.conformance.problems import Place, Problem
 from exactdepth2.geometry.arrangement import paper_box
-from exactdepth2.geometry.cones import Cone, Vector, _Polytope, side
+from exactdepth2.geometry.cones import Cone, Vector, side
 from exactdepth2.learning.rules import Winnow, exponentiated_gradient, winnow
 from exactdepth2.learning.settings import Pattern
 
@@ -269,7 +269,7 @@ def _slope(transfer: str, output: Real) -> Real:
 
 @lru_cache(maxsize=256)
 def _box(d: int, reach: int, apex: int) -> Cone:
-    return _Polytope.around([(-reach - apex, reach - apex)] + [(-reach, reach)] * d)
+    return Cone.between([(-reach - apex, reach - apex)] + [(-reach, reach)] * d)
 
 
 @lru_cache(maxsize=2 * _MOST_STEPS)

@@ -106,8 +106,9 @@ class _File:
         for column in inputs:
             if self.layout.header and _UNNAMED.fullmatch(self.names[column]):
                 raise InputError(
-                    f"{self.source}, column {column + 1} has no name and may be an index; pick the "
-                    "inputs with --columns, or save with index=False (pandas) or row.names=FALSE (R)"
+                    f"{self.source}, column {column + 1} has no name and may be an index; pick "
+                    "the inputs with --columns, or save with index=False (pandas) or "
+                    "row.names=FALSE (R)"
                 )
         return inputs
 
@@ -120,8 +121,9 @@ class _File:
         if len(set(inputs)) < len(inputs):
             raise InputError(f"{self.source}: --columns {shown(columns)} picks a column twice")
         if self.label in inputs:
+            label = picks[inputs.index(self.label)]
             raise InputError(
-                f"{self.source}: --columns picks the label, {shown(picks[inputs.index(self.label)])};"
+                f"{self.source}: --columns picks the label, {shown(label)};"
                 " leave it out, or choose another label with --label"
             )
         return inputs

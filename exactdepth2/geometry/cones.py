@@ -36,8 +36,12 @@ class Cone(ABC):
 
     @staticmethod
     def box(d: int, C: int) -> "Cone":
-        ends = [(-2 * C - 2, 2 * C)] + [(-2 * C - 1, 2 * C + 1)] * d
-        return _Polygons.around(ends) if d == 2 else _Polytope.around(ends)
+        return Cone.between([(-2 * C - 2, 2 * C)] + [(-2 * C - 1, 2 * C + 1)] * d)
+
+    @staticmethod
+    def between(ends: Sequence[tuple[int, int]]) -> "Cone":
+        """Any box that holds the apex, from its two ends on each axis."""
+        return _Polygons.around(ends) if len(ends) == 3 else _Polytope.around(ends)
 
     @abstractmethod
     def split(self, normal: Vector, crossings: Crossings | None = None) -> tuple["Cone", "Cone"]:
@@ -72,9 +76,8 @@ class _Polytope(Cone):
         axes = range(len(ends))
         units = [tuple(int(i == axis) for i in axes) for axis in axes]
         sides = [Constraint(units[axis], end) for axis in axes for end in ends[axis]]
-        sides.sort(
-            key=lambda side: side.offset == 0
-        )  # with C = 0 one holds the apex: it is no wall
+        # With C = 0 one side holds the apex: it is no wall.
+        sides.sort(key=lambda side: side.offset == 0)
         corners = list(product(*ends))
         incidences = [
             sum(1 << bit for bit, (unit, end) in enumerate(sides) if dot(unit, corner) == end)

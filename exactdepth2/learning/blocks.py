@@ -15,6 +15,9 @@ from exactdepth2.learning.settings import Pattern, Settings
 
 T = TypeVar("T")
 
+COLLECTOR_THRESHOLDS = (1_000_000, 50, 100)
+"""For processes that are ours. Blocks are millions of objects with no cycles to look for."""
+
 
 class Blocks:
     """Experts with the interface of `experts.Experts`. Watches come in the order of projections.

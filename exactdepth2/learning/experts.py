@@ -72,6 +72,10 @@ class Experts(Protocol):
         It may stop after the first sum that is not rational.
         """
 
+
+class ListedExperts(Experts, Protocol):
+    """Those of the on-line learners, which users can look at."""
+
     def listing(self) -> Iterable[Expert]:
         """Every expert, in the order of projections and then of labels."""
 

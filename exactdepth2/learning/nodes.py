@@ -11,9 +11,9 @@ from flint import arb, fmpq
 
 from exactdepth2.arithmetic.reals import ONE, Real, total
 from exactdepth2.geometry.arrangement import Arrangement, Cut
-from exactdepth2.geometry.cells import require_room
+from exactdepth2.geometry.cells import forecast, require_room
 from exactdepth2.geometry.cones import Vector, side
-from exactdepth2.learning.experts import Expert, Lesson, Watch, Weighing
+from exactdepth2.learning.experts import Lesson, Watch, Weighing
 from exactdepth2.learning.settings import Pattern, Settings
 from exactdepth2.learning.sum_tree import SumTree
 
@@ -31,6 +31,7 @@ class TrainingCells:
         self.projections = settings.projections
         self.arrangements = [Arrangement(settings.d, C=1) for _ in self.projections]
         points = {x: [normal[1:] for normal in self.normals(x)] for x in distinct}
+        forecast(zip(*points.values(), strict=True), settings.d, settings.max_blocks)
         for projected in points.values():
             for arrangement, point in zip(self.arrangements, projected, strict=True):
                 arrangement.add(point)
@@ -91,7 +92,7 @@ def _count_with(arrangement: Arrangement, counts: list[int], normal: Vector) -> 
 
 
 class Nodes:
-    """Experts with the interface of `experts.Experts`, less watches and the listing.
+    """Experts with the interface of `experts.Experts`, less watches.
 
     They weigh the training patterns and the query. In their trees a cell's volume is 1.
     """
@@ -130,9 +131,6 @@ class Nodes:
         is irrational, and so is its sum from then on.
         """
         yield fmpq(1, self.count), arb(total(errors))
-
-    def listing(self) -> Iterable[Expert]:
-        raise NotImplementedError("the batch model's nodes have no volumes to list")
 
 
 def _even_tree(counts: Sequence[int], one: Real) -> SumTree:

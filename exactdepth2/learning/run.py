@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from exactdepth2 import limits
 from exactdepth2.arithmetic.enclosure import Enclosure, enclose
@@ -21,7 +21,7 @@ from exactdepth2.arithmetic.reals import (
 )
 from exactdepth2.learning.blocks import Blocks
 from exactdepth2.learning.examples import Example
-from exactdepth2.learning.experts import Experts, Inputs
+from exactdepth2.learning.experts import Experts, Inputs, ListedExperts
 from exactdepth2.learning.neuron import OutputNeuron
 from exactdepth2.learning.rules import Winnow
 from exactdepth2.learning.settings import Pattern, Settings
@@ -155,7 +155,9 @@ class Run:
     def blocks(self) -> list[Block]:
         def listing(neuron: OutputNeuron) -> list[Block]:
             blocks = []
-            for inputs, label, volume, share, growths in neuron.experts.listing():
+            for inputs, label, volume, share, growths in cast(
+                ListedExperts, neuron.experts
+            ).listing():
                 weights = [neuron.weight(share * settled(growth)) for growth in growths]
                 plus, minus = map(self._enclose, [*weights, ZERO][:2])
                 blocks.append(Block(inputs, label, fraction(volume), plus, minus))

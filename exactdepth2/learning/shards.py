@@ -15,7 +15,7 @@ from flint import ctx
 
 from exactdepth2.arithmetic.reals import Real, precision
 from exactdepth2.errors import InputError, LimitError
-from exactdepth2.learning.blocks import Blocks
+from exactdepth2.learning.blocks import COLLECTOR_THRESHOLDS, Blocks
 from exactdepth2.learning.cluster import Actors, Cluster, WorkerLost
 from exactdepth2.learning.experts import Lesson, Readings, Watch
 from exactdepth2.learning.packing import pack
@@ -27,7 +27,6 @@ T = TypeVar("T")
 REBUILDS = 2
 """How often the shards are rebuilt for one step, before giving up."""
 
-_COLLECTOR_THRESHOLDS = (1_000_000, 50, 100)
 _IMPORT = uuid4().hex
 
 
@@ -63,10 +62,10 @@ class Shard:
         return pack(answers)
 
     def _calm_the_collector(self) -> None:
-        """Blocks are millions of objects without cycles. The worker's setting returns after us."""
-        if gc.get_threshold() != _COLLECTOR_THRESHOLDS:
+        """The worker's own setting returns when the shard goes."""
+        if gc.get_threshold() != COLLECTOR_THRESHOLDS:
             weakref.finalize(self, gc.set_threshold, *gc.get_threshold())
-            gc.set_threshold(*_COLLECTOR_THRESHOLDS)
+            gc.set_threshold(*COLLECTOR_THRESHOLDS)
 
 
 class ShardedBlocks(Blocks):

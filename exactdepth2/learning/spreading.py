@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, TypeAlias, Union
 
+from exactdepth2 import limits
 from exactdepth2.arithmetic.numbers import brief, integer
 from exactdepth2.errors import InputError, LimitError, needing_extra
 from exactdepth2.learning.blocks import Blocks
@@ -15,9 +16,6 @@ if TYPE_CHECKING:
     from distributed import Client
 
 Scheduler: TypeAlias = Union[str, "Client"]
-
-WORKERS_PER_CORE = 4
-"""The most that we start. Each takes memory, and past one for each core none adds speed."""
 
 
 @contextmanager
@@ -42,9 +40,9 @@ def spread(
 
 def _read_workers(value: object) -> int:
     count, cores = integer(value, "the number of workers", least=1), os.cpu_count() or 1
-    if count > WORKERS_PER_CORE * cores:
+    if count > limits.WORKERS_PER_CORE * cores:
         raise LimitError(
-            f"{brief(count)} workers is past the limit of {WORKERS_PER_CORE} for each core; "
+            f"{brief(count)} workers is past the limit of {limits.WORKERS_PER_CORE} for each core; "
             f"ask for {cores}, or give the scheduler of a larger cluster"
         )
     return count

@@ -192,3 +192,31 @@ def test_help_loads_no_heavy_library():
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "click" in loaded
     assert not loaded & {"sympy", "numpy", "scipy", "dask", "matplotlib", "hypothesis", "pytest"}
+
+
+def test_expected_takes_masses_from_a_column_and_finds_e10(command):
+    weighted = command("expected data -m 2 --mass P --json", data="x,p,y\n0,2,0\n1,1,1\n")
+    repeated = command("expected data -m 2 --json", data="0,0\n0,0\n1,1\n")
+    assert (weighted.status, weighted.json["claims"]["conversion"]["verdict"]) == (0, "holds")
+    assert weighted.json["expected_loss"] == repeated.json["expected_loss"]
+    assert "must name one column" in command("expected data -m 2 --mass q").err
+    e10 = command("expected data -m 1 --profile printed --transfer threshold", data="0,0\n1,1\n")
+    assert (e10.status, "theorem-4.2 fails: 0.500000 ≤ 0 is false" in e10.out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("check data --plot out.svg", "cost of splitting"),
+        ("compare data recorded --plot out.svg", "recorded"),
+        (
+            "validate --id neuron-logistic-* --plot out.svg -- "
+            f"{sys.executable} {ROOT / 'examples/clients/depth_two.py'}",
+            "tolerance",
+        ),
+    ],
+    ids=["check", "compare", "validate"],
+)
+def test_commands_draw_their_pictures(command, line, words):
+    command(line, data=TABLE, recorded="0.5\n" * 4)
+    assert words in Path("out.svg").read_text("utf-8")

@@ -105,8 +105,8 @@ def test_minimal_weights_on_the_3_cube_match_brute_force():
 
 def test_progress_counts_points_and_then_cells():
     seen = []
-    find_weights([(0,), (1,)], True, None, lambda: seen.append("point"), lambda *n: seen.append(n))
-    assert seen == ["point", "point", (1, 4), (2, 4), (3, 4), (4, 4)]
+    find_weights([(0,), (1,)], True, track=lambda items, heading: seen.append(len(items)) or items)
+    assert seen == [2, 4]
 
 
 def test_a_wrong_vector_is_never_returned(monkeypatch):

@@ -175,7 +175,7 @@ def test_a_transfer_stays_at_home_and_closing_frees_only_what_is_ours(client):
     with Learner(2, range=5, transfer=own, scheduler=client) as learner:
         trials = list(map(learner.update, xs, ys))
         assert actors_on(client) == 1  # there is only one projection
-        assert shards._COLLECTOR_THRESHOLDS in client.run(gc.get_threshold).values()
+        assert shards.COLLECTOR_THRESHOLDS in client.run(gc.get_threshold).values()
     assert trials == list(map(Learner(2, range=5, transfer=own).update, xs, ys))
     eventually(lambda: actors_on(client) == 0)
     eventually(lambda: set(client.run(gc.get_threshold).values()) == {gc.get_threshold()})

@@ -6,9 +6,6 @@ from typing import NamedTuple
 from flint import fmpq
 
 from exactdepth2.arithmetic.reals import ONE, ZERO
-from exactdepth2.claims.best.convex import fit_convex
-from exactdepth2.claims.best.discrete import fit_discrete
-from exactdepth2.claims.best.outputs import GateOutputs, WireOutputs
 from exactdepth2.claims.functions import Functions
 from exactdepth2.learning.examples import Example
 from exactdepth2.learning.network import Network
@@ -35,6 +32,11 @@ def fit(
     the networks are those with |z* − 1| ≥ δ on every example, and if it is monotone, with no
     negative output weight.
     """
+    # These load NumPy, which would double the start-up time of every command.
+    from exactdepth2.claims.best.convex import fit_convex
+    from exactdepth2.claims.best.discrete import fit_discrete
+    from exactdepth2.claims.best.outputs import GateOutputs, WireOutputs
+
     by_pattern: dict[Pattern, dict[fmpq, fmpq]] = {}
     for (x, y), mass in zip(examples, masses or [ONE] * len(examples), strict=True):
         row = by_pattern.setdefault(x, {})

@@ -1,0 +1,75 @@
+"""The examples in the README and the docs run, and print what they show."""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def pages_with(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@pages_with("console")
+def test_commands_print_what_the_page_shows(page, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    (tmp_path / ".venv").symlink_to(sys.prefix)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    session = "".join(blocks(page, "console"))
+    for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", session, re.M):
+        printed = subprocess.run(
+            ["bash", "-c", command],
+            cwd=tmp_path,
+            env=os.environ | {"PATH": path},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        ).stdout
+        assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+
+
+@pages_with("pycon")
+def test_python_examples_print_what_the_page_shows(page):
+    session = "\n".join(blocks(page, "pycon"))
+    examples = doctest.DocTestParser().get_doctest(session, {}, page.name, str(page), 0)
+    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed == 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_paths_lead_somewhere(page):
+    text = page.read_text("utf-8")
+    links = [page.parent / link for link in re.findall(r"\]\((?!http)([^)#]+)", text)]
+    folders = "exactdepth2|tests|proofs_checks|examples|benchmarks"
+    paths = [ROOT / path for path in re.findall(rf"`((?:{folders})/[\w/.]+)`", text)]
+    assert [path for path in links + paths if not path.exists()] == []
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = [block for block in blocks(PAGES[0], "sh") if "pytest" in block]
+    assert command.strip() in (ROOT / ".ci" / "run").read_text()
+
+
+def test_the_readmes_first_command_prints_what_it_shows():
+    *_, command = blocks(PAGES[0], "sh")[0].split("&& .venv/bin/")
+    arguments = [sys.executable, "-m", *command.split()]
+    printed = subprocess.run(arguments, cwd=ROOT, capture_output=True, encoding="utf-8").stdout
+    assert printed == blocks(PAGES[0], "text")[0]
+
+
+def test_the_map_from_the_paper_names_real_files():
+    text = (ROOT / "docs" / "paper.md").read_text("utf-8")
+    folders = [ROOT, ROOT / "exactdepth2", ROOT / "proofs_checks" / "symbolic"]
+    for name in re.findall(r"`([\w/]+\.py)`", text):
+        assert any((folder / name).exists() for folder in folders), name
