@@ -30,8 +30,8 @@ def normaliz(d: int, P: int, count: int) -> tuple[float, object]:
     start, side = time.process_time(), 2 * paper_box(d, P) + 1
     whole = ppl.C_Polyhedron(d + 1)
     for c in map(ppl.Variable, range(d + 1)):
-        whole.add_constraint(side - 2 * c >= 0)
-        whole.add_constraint(side + 2 * c >= 0)
+        whole.add_constraint(2 * c <= side)
+        whole.add_constraint(2 * c >= -side)
     inside, partly = (
         ppl.Poly_Con_Relation.is_included(),
         ppl.Poly_Con_Relation.strictly_intersects(),
