@@ -107,13 +107,9 @@ class Arrangement:
     def add(self, point: Vector) -> None:
         self.commit(self.plan(point))
 
-    def plan(self, point: Vector) -> Cut:
-        """The cut that `point` would make. Nothing changes until it is committed."""
-        if point in self._repeats:
-            return self._repeats[point]
-        normal = (1, *point)
-        cut = Cut(point, [], [], [], [])
-        crossings: Crossings = {}
+    def descend(self, normal: Vector) -> tuple[Cut, list[Cell]]:
+        """A hyperplane's way down the inner nodes, parents first, and the cells that it crosses."""
+        cut, cells = Cut(normal[1:], [], [], [], []), []
         waiting = [0]
         while waiting:
             node = self.nodes[waiting.pop()]
@@ -125,13 +121,24 @@ class Arrangement:
                 cut.crossed.append(node.links)
                 waiting += node.links[1:]
             else:
-                assert node.cone is not None
-                below, above = node.cone.split(normal, crossings)
-                index = len(self.nodes) + 2 * len(cut.splits)
-                silent, firing = Cell(index, below.rays, below), Cell(index + 1, above.rays, above)
-                cut.splits.append(Split(node, silent, firing))
-                cut.crossed.append((node.index, silent.index, firing.index))
-                cut.firing.append(firing.index)
+                cells.append(node)
+        return cut, cells
+
+    def plan(self, point: Vector) -> Cut:
+        """The cut that `point` would make. Nothing changes until it is committed."""
+        if point in self._repeats:
+            return self._repeats[point]
+        normal = (1, *point)
+        cut, cells = self.descend(normal)
+        crossings: Crossings = {}
+        for cell in cells:
+            assert cell.cone is not None
+            below, above = cell.cone.split(normal, crossings)
+            index = len(self.nodes) + 2 * len(cut.splits)
+            silent, firing = Cell(index, below.rays, below), Cell(index + 1, above.rays, above)
+            cut.splits.append(Split(cell, silent, firing))
+            cut.crossed.append((cell.index, silent.index, firing.index))
+            cut.firing.append(firing.index)
         cut.crossed.reverse()
         return cut
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from hashlib import sha256
 from secrets import randbits
 from typing import Unpack
@@ -10,10 +9,17 @@ from typing import Unpack
 from flint import fmpq
 
 from exactdepth2.arithmetic.enclosure import Enclosure
-from exactdepth2.arithmetic.numbers import Number, integer, sequence, text
+from exactdepth2.arithmetic.numbers import Number, integer, text
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.cells import require_room
-from exactdepth2.learning.examples import Example, Place, in_lists, read_label, read_numbers
+from exactdepth2.learning.examples import (
+    Example,
+    Place,
+    in_lists,
+    read_label,
+    read_numbers,
+    read_rows,
+)
 from exactdepth2.learning.nodes import Nodes, TrainingCells
 from exactdepth2.learning.run import Run
 from exactdepth2.learning.settings import Options, Pattern, Settings, resolve
@@ -118,19 +124,10 @@ def read_batch(
                 f"{name} does not apply to the batch model, which takes any rational inputs and "
                 "gives each cell one hidden node; leave it out"
             )
-    rows, labels = sequence(xs, "xs"), sequence(ys, "ys")
-    if not rows or len(rows) != len(labels):
-        raise InputError(
-            f"give one label for each of at least one pattern, not {len(labels)} for {len(rows)}"
-        )
-    patterns = [read_numbers(x, partial(place, t), None) for t, x in enumerate(rows)]
+    patterns, labels = read_rows(xs, ys, place)
     settings = resolve(len(patterns[0]), options | Options(range=1, box=1))
-    return settings, [
-        Example(
-            read_numbers(x, partial(place, t), settings.N), read_label(settings, y, place(t, None))
-        )
-        for t, (x, y) in enumerate(zip(patterns, labels, strict=True))
-    ]
+    checked = [read_label(settings, y, place(t, None)) for t, y in enumerate(labels)]
+    return settings, list(map(Example, patterns, checked))
 
 
 def batch_settings_to_json(settings: Settings) -> dict[str, object]:

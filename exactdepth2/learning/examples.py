@@ -59,6 +59,21 @@ def read_label(settings: Settings, y: object, place: str) -> fmpq:
     return label
 
 
+def read_rows(
+    xs: Iterable[Iterable[object]], ys: Iterable[object], place: Place
+) -> tuple[list[Pattern], list[object]]:
+    """At least one pattern, all of one length, and as many labels, which are not yet checked."""
+    rows, labels = sequence(xs, "xs"), sequence(ys, "ys")
+    if not rows or len(rows) != len(labels):
+        raise InputError(
+            f"give one label for each of at least one pattern, not {len(labels)} for {len(rows)}"
+        )
+    patterns: list[Pattern] = []
+    for t, x in enumerate(rows):
+        patterns.append(read_numbers(x, partial(place, t), len(patterns[0]) if t else None))
+    return patterns, labels
+
+
 def read_examples(
     xs: Iterable[Iterable[Number | fmpq]],
     ys: Iterable[Number | fmpq],
@@ -66,12 +81,7 @@ def read_examples(
     place: Place = in_lists,
 ) -> tuple[Settings, list[Example]]:
     """A whole sequence for an on-line learner, and the settings, with P taken from the sequence."""
-    rows, labels = sequence(xs, "xs"), sequence(ys, "ys")
-    if not rows or len(rows) != len(labels):
-        raise InputError(
-            f"give one label for each of at least one pattern, not {len(labels)} for {len(rows)}"
-        )
-    patterns = [read_numbers(x, partial(place, t), None) for t, x in enumerate(rows)]
+    patterns, labels = read_rows(xs, ys, place)
     largest = max((abs(value) for x in patterns for value in x), default=fmpq(1))
     settings = resolve(len(patterns[0]), options, default_range=int(largest.ceil()))
     return settings, [

@@ -12,7 +12,7 @@ from flint import arb, fmpq
 from exactdepth2.arithmetic.reals import ONE, Real, total
 from exactdepth2.geometry.arrangement import Arrangement, Cut
 from exactdepth2.geometry.cells import forecast, require_room
-from exactdepth2.geometry.cones import Vector, side
+from exactdepth2.geometry.cones import Vector
 from exactdepth2.learning.experts import Lesson, Watch, Weighing
 from exactdepth2.learning.settings import Pattern, Settings
 from exactdepth2.learning.sum_tree import SumTree
@@ -71,20 +71,11 @@ def _count_with(arrangement: Arrangement, counts: list[int], normal: Vector) -> 
 
     Unlike `Arrangement.plan` it takes any normal, and splits no cone: only the number matters.
     """
-    cut = Cut(normal[1:], [], [], [], [])
-    waiting = [0]
-    while waiting:
-        node = arrangement.nodes[waiting.pop()]
-        output = side(node.rays, normal)
-        if output is None and node.links:
-            cut.crossed.append(node.links)
-            waiting += node.links[1:]
-        elif output is None:
-            cut.crossed.append((node.index, len(counts), len(counts) + 1))
-            cut.firing.append(len(counts) + 1)
-            counts += (1, 1)
-        elif output:
-            cut.firing.append(node.index)
+    cut, cells = arrangement.descend(normal)
+    for cell in cells:
+        cut.crossed.append((cell.index, len(counts), len(counts) + 1))
+        cut.firing.append(len(counts) + 1)
+        counts += (1, 1)
     cut.crossed.reverse()
     for index, first, second in cut.crossed:
         counts[index] = counts[first] + counts[second]

@@ -115,9 +115,6 @@ class ShardedBlocks(Blocks):
         )
         return Lesson(total, before, split, self._readings)
 
-    def blocks_by_shard(self) -> list[int]:
-        return [sum(counts) for counts in self._ask(pack((ctx.prec, _count)))]
-
     def _gather(self, request: bytes) -> list[Any]:
         """The answers in the order of projections."""
         parts = self._ask(request)
@@ -149,7 +146,3 @@ class ShardedBlocks(Blocks):
         self._calls = 0
         arguments = self._geometry, _this_process(), version("exactdepth2")
         return self._cluster.place(Shard, arguments, at_most=self._projection_count)
-
-
-def _count(projection: Projection) -> int:
-    return len(projection.arrangement)

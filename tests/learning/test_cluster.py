@@ -11,13 +11,14 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
 from contextlib import contextmanager
 from functools import partial
 from random import Random
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, get_worker
 from flint import arb, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
@@ -124,6 +125,17 @@ def test_a_command_prints_the_same_on_a_cluster(arguments, client, data, capfd):
     eventually(lambda: actors_on(client) == 0)
 
 
+def worker_and_blocks(projection):
+    return get_worker().name, len(projection.arrangement)
+
+
+def blocks_by_worker(sharded):
+    counts = Counter()
+    for worker, blocks in sharded.survey(worker_and_blocks):
+        counts[worker] += blocks
+    return list(counts.values())
+
+
 def test_shards_share_the_blocks_and_give_the_very_same_balls(client):
     settings, examples = read_examples(*sequence(8), {})
     watches = [Watch(Gate(inputs, (0, 1, -1)), 0) for inputs in settings.projections]
@@ -140,7 +152,7 @@ def test_shards_share_the_blocks_and_give_the_very_same_balls(client):
         sharded = make(settings)
         expected = list(trace(Blocks(settings)))
         assert list(trace(sharded)) == expected
-        counts = sharded.blocks_by_shard()
+        counts = blocks_by_worker(sharded)
         assert sum(counts) == expected[-1][0]
         assert all(0.4 < count / sum(counts) < 0.6 for count in counts)
 
@@ -219,7 +231,7 @@ def test_a_shard_that_missed_a_call_never_answers():
     settings, _ = read_examples(*sequence(2), {})
     shard = shards.Shard(settings, shards._this_process(), shards.version("exactdepth2"), 0, 1)
     with pytest.raises(cluster.WorkerLost):
-        shard.answer(pack((1, [pack((53, shards._count))])))
+        shard.answer(pack((1, [pack((53, repr))])))
     with pytest.raises(InputError, match="version"):
         shards.Shard(settings, shards._this_process(), "0.0", 0, 1)
 
@@ -250,7 +262,7 @@ def test_killed_workers_are_replaced_and_no_number_changes(tmp_path, capfd):
         assert list(answers) == learner._run.settings.projections
         trials += map(learner.update, xs[6:], ys[6:])
         assert (trials, learner.blocks()) == (expected, alone.blocks())
-        assert len(blocks.blocks_by_shard()) == 2
+        assert len(blocks_by_worker(blocks)) == 2
         last = list(pids().values())
     assert (tmp_path / "died").exists()
     assert not any(map(psutil.pid_exists, last))
