@@ -1,32 +1,25 @@
 """`exactdepth2 validate`."""
 
 import os
-import shlex
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
 import click
 
-from exactdepth2.arithmetic.numbers import text
-from exactdepth2.cli import options, output, plots
+from exactdepth2.cli import findings, options, output, plots
 from exactdepth2.cli.options import Flags
 from exactdepth2.cli.output import Status
 from exactdepth2.conformance import folders, suite
 from exactdepth2.conformance.cases import Case
 from exactdepth2.conformance.diagnosis import catches
 from exactdepth2.conformance.faults import Fault
-from exactdepth2.conformance.fixtures import written
 from exactdepth2.conformance.junit import to_junit
-from exactdepth2.conformance.play import Outcome
 from exactdepth2.conformance.process import Client, ClientError
 from exactdepth2.conformance.validation import (
     Report,
-    describe_difference,
-    describe_problem,
-    figures,
 )
 from exactdepth2.conformance.validation import validate as validate_cases
 from exactdepth2.errors import InputError, shown
@@ -35,7 +28,6 @@ from exactdepth2.files.text import source_name
 
 _TIMEOUTS_OF_PATIENCE = 3
 _FAULTS = {fault.flag: fault for fault in Fault}
-_MOST_LINES = 12
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -56,28 +48,24 @@ _MOST_LINES = 12
 )
 @click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
 @options.together(plots.plot, options.all_rows, options.as_json)
-def validate(command: Sequence[str], **flags: Any) -> Status:
+def validate(**flags: Any) -> Status:
     """Drive COMMAND over the fixtures, and diagnose its wrong answers."""
     _check_flags(flags)
     stored = None if flags["fixtures"] is None else folders.read_cases(flags["fixtures"])
-    farewell = None
-    with Client(command, flags["timeout"]) as client:
+    with Client(flags["command"], flags["timeout"]) as client:
         patience = _TIMEOUTS_OF_PATIENCE * flags["timeout"]
         report = validate_cases(_chosen(stored, flags), client.ask, patience)
         try:
             client.finish()
         except ClientError as error:
-            farewell = str(error)
+            report = replace(report, farewell=str(error))
     if not report.outcomes:
         hint = "" if flags["hard"] else "; hard cases need --hard"
         raise InputError(f"no case was chosen; check --id, --flag and --fixtures{hint}")
-    saved = _save(report, flags["save"])
-    if flags["as_json"]:
-        _print_json(report, farewell, saved, command, flags)
-    else:
-        _print_text(report, farewell, saved, command, flags)
+    show = findings.print_json if flags["as_json"] else findings.print_text
+    show(report, _save(report, flags["save"]), flags)
     if flags["junit"] is not None:
-        write_whole(flags["junit"], to_junit(report, farewell))
+        write_whole(flags["junit"], to_junit(report))
     if flags["plot"]:
         from exactdepth2.cli.plots.errors import draw
 
@@ -85,7 +73,7 @@ def validate(command: Sequence[str], **flags: Any) -> Status:
             (o.case.id, [c.error for c in o.checks], o.case.tolerance) for o in report.outcomes
         ]
         plots.save(draw(series, "answer"), flags["plot"])
-    if report.findings or report.having("error") or farewell:
+    if report.findings or report.having("error") or report.farewell:
         return Status.FAILS
     return Status.WELL if report.having("passed") else Status.UNDECIDED
 
@@ -137,107 +125,3 @@ def _save(report: Report, folder: str) -> dict[str, str]:
         click.echo(f"The smallest inputs were not saved (see --save): {error}", err=True)
         return {}
     return dict(zip(smallest, map(str, paths), strict=True))
-
-
-def _print_json(
-    report: Report,
-    farewell: str | None,
-    saved: dict[str, str],
-    command: Sequence[str],
-    flags: Flags,
-) -> None:
-    def difference(failure: Outcome) -> dict[str, object]:
-        problem, (place, expected, actual, _, tolerance) = failure.case.problem, failure.difference
-        return {
-            "case": failure.case.id,
-            "trial": place if isinstance(place, int) else None,
-            "cell": place if isinstance(place, str) else None,
-            "expected": None if expected is None else written(problem, expected),
-            "actual": None if actual is None else written(problem, actual),
-            "tolerance": text(tolerance),
-        }
-
-    def reasons(status: str) -> list[dict[str, str | None]]:
-        return [{"case": o.case.id, "message": o.reason} for o in report.having(status)]
-
-    errors = reasons("error") + ([{"case": None, "message": farewell}] if farewell else [])
-    largest = report.largest_error
-    body = {
-        **{status: len(report.having(status)) for status in ("passed", "failed", "skipped")},
-        "errors": len(errors),
-        "largest_error": None if largest is None else figures(largest, 3),
-        "failures": [
-            difference(failure) | {"diagnosis": report.finding(failure).diagnosis.flags}
-            for failure in report.having("failed")
-        ],
-        "findings": [
-            {
-                "diagnosis": finding.diagnosis.flags,
-                "explanation": " ".join(finding.explanation()),
-                "failed": len(finding.failures),
-                "smallest": difference(finding.smallest),
-                "fixture": saved.get(finding.smallest.case.id),
-            }
-            for finding in report.findings
-        ],
-        "client_errors": errors,
-        "skips": reasons("skipped"),
-    }
-    settings = {
-        name: flags[name] for name in ("fixtures", "hard", "ids", "flags", "fuzz", "timeout")
-    }
-    seed = None if flags["fixtures"] else flags["seed"] or 0
-    output.print_json("validate", {"command": command, **settings, "seed": seed}, body)
-
-
-def _print_text(
-    report: Report,
-    farewell: str | None,
-    saved: dict[str, str],
-    command: Sequence[str],
-    flags: Flags,
-) -> None:
-    if failures := report.having("failed"):
-        rows = [
-            [failure.case.id, describe_difference(failure.case.problem, failure.difference)]
-            for failure in failures
-        ]
-        output.print_table(["failed", "first difference"], rows, flags["all_rows"])
-        click.echo()
-    for finding in report.findings:
-        case = finding.smallest.case
-        inputs = describe_problem(case.problem)
-        if len(inputs) > _MOST_LINES:
-            inputs[_MOST_LINES - 1 : -1] = ["..."]
-        click.echo(f"Diagnosis of {len(finding.failures)} of the {len(failures)} failures:")
-        _indented(finding.explanation())
-        click.echo("The smallest input found:")
-        _indented([*inputs, describe_difference(case.problem, finding.smallest.difference)])
-        if case.id in saved:
-            hard = ["--hard"] * bool(case.hazards)
-            words = ["exactdepth2", "validate", "--fixtures", saved[case.id], *hard, "--", *command]
-            click.echo("Replay it with:")
-            _indented([source_name(shlex.join(words))])
-        click.echo()
-    errors = report.having("error")
-    # Errors that start alike have one cause, and the first shows it.
-    for message, count in Counter(o.reason.partition("\n")[0] for o in errors).most_common(3):
-        first = next(o for o in errors if o.reason.startswith(message))
-        others = f" and {count - 1} more" if count > 1 else ""
-        click.echo(f"Error on {first.case.id}{others}: {first.reason}")
-    if farewell:
-        click.echo(f"Error at the end of input: {farewell}")
-    for reason, count in Counter(o.reason for o in report.having("skipped")).most_common(3):
-        click.echo(f"Skipped {count}: {reason}")
-    counts = [
-        f"{len(report.having(status))} {status}" for status in ("passed", "failed", "skipped")
-    ]
-    error_count = len(errors) + bool(farewell)
-    counts.append(f"{error_count} error{'' if error_count == 1 else 's'}")
-    largest = report.largest_error
-    ending = "Nothing was compared." if largest is None else f"Largest error {figures(largest, 2)}."
-    click.echo(f"{', '.join(counts)}. {ending}")
-
-
-def _indented(lines: Sequence[str]) -> None:
-    click.echo("\n".join(f"  {line}" for line in lines))

@@ -7,8 +7,7 @@ from exactdepth2.conformance.validation import Report, describe_difference
 _TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
 
 
-def to_junit(report: Report, farewell: str | None = None) -> bytes:
-    """`farewell` is an error that came to light only when the client stopped."""
+def to_junit(report: Report) -> bytes:
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name="exactdepth2")
     for outcome in report.outcomes:
@@ -19,9 +18,9 @@ def to_junit(report: Report, farewell: str | None = None) -> bytes:
             message = "\n".join([difference, *report.finding(outcome).explanation()])
         if outcome.status != "passed":
             _attach(test, _TAGS[outcome.status], message)
-    if farewell:
+    if report.farewell:
         test = SubElement(suite, "testcase", classname="protocol", name="end-of-input")
-        _attach(test, "error", farewell)
+        _attach(test, "error", report.farewell)
     suite.set("tests", str(len(suite)))
     for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))

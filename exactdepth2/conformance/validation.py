@@ -43,6 +43,8 @@ class Report:
     outcomes: Sequence[Outcome]
     findings: Sequence[Finding]
     """The one with the most failures first."""
+    farewell: str | None = None
+    """An error that came to light only when the client stopped."""
 
     def having(self, status: str) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.status == status]

@@ -1,5 +1,6 @@
 """Judging replies, shrinking failures, and giving up on a broken client."""
 
+from dataclasses import replace
 from decimal import Decimal
 from xml.etree import ElementTree
 
@@ -107,7 +108,9 @@ def test_junit_counts_each_status_and_keeps_the_clients_text_as_text():
         return next(replies, {"skip": ""})
 
     report = validate([case(ORIGIN), case("batch-tanh-d1"), case("neuron-tanh-short")], ask)
-    suite = ElementTree.fromstring(to_junit(report, "a surplus line")).find("testsuite")
+    suite = ElementTree.fromstring(to_junit(replace(report, farewell="a surplus line"))).find(
+        "testsuite"
+    )
     counts = [suite.get(name) for name in ("tests", "failures", "skipped", "errors")]
     assert counts == ["4", "1", "1", "2"]
     for tag in ("skipped", "error"):
