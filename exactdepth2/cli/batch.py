@@ -9,13 +9,10 @@ import click
 from exactdepth2.arithmetic.numbers import integer
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import figure, written
-from exactdepth2.errors import InputError, shown
 from exactdepth2.files import tables
-from exactdepth2.files.text import source_name
 from exactdepth2.learning.batch import Batch, batch_settings_to_json, draw_taus, read_batch
 from exactdepth2.learning.examples import read_numbers
 from exactdepth2.learning.network import json_integer
-from exactdepth2.learning.settings import Pattern
 
 
 @click.command()
@@ -29,7 +26,10 @@ def batch(data: str, queries: str, **flags: Any) -> None:
     table = options.load_table(data, flags)
     given = options.learner_options(flags)
     settings, examples = read_batch(table.inputs, table.labels, given, table.place)
-    patterns = _read_queries(queries, table, flags)
+    asked = tables.read_queries(queries, table, options.scale(flags))
+    patterns = [
+        read_numbers(x, partial(asked.place, t), settings.N) for t, x in enumerate(asked.inputs)
+    ]
     seed = randbits(32) if flags["seed"] is None else integer(flags["seed"], "--seed")
     taus = draw_taus(len(examples), len(patterns), seed)
     learner = Batch(settings, examples)
@@ -54,22 +54,3 @@ def batch(data: str, queries: str, **flags: Any) -> None:
             for number, (tau, answer) in enumerate(answers, 1)
         ]
         output.print_table([">query", ">τ", ">prediction", ">nodes"], rows, flags["all_rows"])
-
-
-def _read_queries(source: str, training: tables.Table, flags: options.Flags) -> list[Pattern]:
-    """Where both tables have headers, the queries' columns are found by name."""
-    table = tables.read_points(source, scale=options.scale(flags))
-    if not (table.has_header and training.has_header):
-        width = len(training.input_names)
-        return [read_numbers(x, partial(table.place, t), width) for t, x in enumerate(table.inputs)]
-    names = [name.casefold() for name in table.input_names]
-    if names == [name.casefold() for name in training.input_names]:
-        return table.inputs
-    for name in training.input_names:
-        if names.count(name.casefold()) != 1:
-            raise InputError(
-                f"{source_name(source)} needs one column named {shown(name)}, as the training "
-                "table has; without a header its columns are taken in order"
-            )
-    order = [names.index(name.casefold()) for name in training.input_names]
-    return [tuple(x[i] for i in order) for x in table.inputs]

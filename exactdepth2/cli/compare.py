@@ -61,18 +61,12 @@ def compare(data: str, predictions: str, column: str | None, **flags: Any) -> St
 
 
 def _read_column(source: str, column: str | None) -> list[fmpq]:
-    try:
-        table = tables.read_points(source, columns=column)
-        if len(table.input_names) > 1:
-            raise InputError(
-                f"{source_name(source)} has {len(table.input_names)} columns; pick the predictions "
-                f"with {_COLUMN_FLAG}, or if its commas are decimal, put the line sep=; first"
-            )
-    except InputError as error:
-        # The tables' remedies name the flags of DATA.
-        message = str(error).replace(", or make this the label with --label", "")
-        message = message.replace("inputs with --columns", "predictions with --columns")
-        raise InputError(message.replace("--columns", _COLUMN_FLAG)) from None
+    table = tables.read_points(source, columns=column, flag=_COLUMN_FLAG)
+    if len(table.input_names) > 1:
+        raise InputError(
+            f"{source_name(source)} has {len(table.input_names)} columns; pick the predictions "
+            f"with {_COLUMN_FLAG}, or if its commas are decimal, put the line sep=; first"
+        )
     return [value for (value,) in table.inputs]
 
 

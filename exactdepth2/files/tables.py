@@ -28,10 +28,8 @@ class Table:
 
     inputs: list[tuple[fmpq, ...]]
     labels: list[fmpq]
-    """Empty in a table of points, whose `label_name` is None."""
+    """Empty in a table of points."""
     input_names: list[str]
-    label_name: str | None
-    has_header: bool
     _file: "_File" = field(repr=False, compare=False)
 
     def place(self, row: int, column: int | None) -> str:
@@ -50,26 +48,55 @@ def read_examples(
     positive: str | None = None,
 ) -> Table:
     """Inputs and labels from a path or "-". The keywords are the flags of the same names."""
-    file = _File(source, columns, label, labelled=True)
+    file = _File(source, "--columns")
+    file.label = file.layout.width - 1 if label is None else file.find(label, "--label")
+    file.pick(columns)
     return file.table(scale, positive)
 
 
-def read_points(source: str, *, columns: str | None = None, scale: fmpq = _UNSCALED) -> Table:
-    """As `read_examples`, for a table in which every column is an input."""
-    return _File(source, columns, None, labelled=False).table(scale, None)
+def read_points(
+    source: str, *, columns: str | None = None, scale: fmpq = _UNSCALED, flag: str = "--columns"
+) -> Table:
+    """As `read_examples`, for a table without a label. Messages call `columns` by its `flag`."""
+    file = _File(source, flag)
+    file.pick(columns)
+    return file.table(scale, None)
+
+
+def read_queries(source: str, training: Table, scale: fmpq) -> Table:
+    """Where both tables have headers, the training table's inputs are found by their names."""
+    file = _File(source, flag="")
+    names = [name.casefold() for name in file.names]
+    wanted = [name.casefold() for name in training.input_names]
+    if not (file.layout.header and training._file.layout.header) or names == wanted:
+        file.pick(None)
+        return file.table(scale, None)
+    for name in training.input_names:
+        if names.count(name.casefold()) != 1:
+            raise InputError(
+                f"{file.source} needs one column named {shown(name)}, as the training table has; "
+                "without a header its columns are taken in order"
+            )
+    file.inputs = [names.index(name) for name in wanted]
+    return file.table(scale, None)
 
 
 class _File:
-    """A table's cells, and the positions of its inputs and label, counted from 0."""
+    """A table's cells, and the positions of its inputs and label, counted from 0.
 
-    def __init__(self, source: str, columns: str | None, label: str | None, labelled: bool) -> None:
+    `flag` is the one that picks this table's columns, if any does.
+    """
+
+    def __init__(self, source: str, flag: str) -> None:
         self.source = source_name(source)
         self.layout = find_layout(read_text(source), self.source)
         self.names = self.layout.header or [""] * self.layout.width
+        self.flag = flag
+        self.leave_out = f"pick other columns with {flag}" if flag else "remove the column"
         self.digits = 0
         self.label: int | None = None
-        if labelled:
-            self.label = self.layout.width - 1 if label is None else self._find(label, "--label")
+
+    def pick(self, columns: str | None) -> None:
         self.inputs = self._all_inputs() if columns is None else self._picked_inputs(columns)
 
     def table(self, scale: fmpq, positive: str | None) -> Table:
@@ -80,15 +107,8 @@ class _File:
             inputs.append(tuple(self._number(row, column, scale) for column in self.inputs))
             if self.label is not None:
                 labels.append(next(classes) if classes else self._number(row, self.label))
-        names = [name or str(position) for position, name in enumerate(self.names, 1)]
-        return Table(
-            inputs,
-            labels,
-            input_names=[names[column] for column in self.inputs],
-            label_name=None if self.label is None else names[self.label],
-            has_header=self.layout.header is not None,
-            _file=self,
-        )
+        names = [self.names[column] or str(column + 1) for column in self.inputs]
+        return Table(inputs, labels, names, self)
 
     def place(self, row: int, column: int | None) -> str:
         line = f"{self.source}, row {self.layout.rows[row].line}"
@@ -106,8 +126,8 @@ class _File:
         for column in inputs:
             if self.layout.header and _UNNAMED.fullmatch(self.names[column]):
                 raise InputError(
-                    f"{self.source}, column {column + 1} has no name and may be an index; pick "
-                    "the inputs with --columns, or save with index=False (pandas) or "
+                    f"{self.source}, column {column + 1} has no name and may be an index; "
+                    f"{self.leave_out}, or save with index=False (pandas) or "
                     "row.names=FALSE (R)"
                 )
         return inputs
@@ -117,9 +137,9 @@ class _File:
             picks = next(csv.reader([columns]))
         except csv.Error:
             picks = [columns]
-        inputs = [self._find(pick, "--columns") for pick in picks or [""]]
+        inputs = [self.find(pick, self.flag) for pick in picks or [""]]
         if len(set(inputs)) < len(inputs):
-            raise InputError(f"{self.source}: --columns {shown(columns)} picks a column twice")
+            raise InputError(f"{self.source}: {self.flag} {shown(columns)} picks a column twice")
         if self.label in inputs:
             label = picks[inputs.index(self.label)]
             raise InputError(
@@ -128,7 +148,7 @@ class _File:
             )
         return inputs
 
-    def _find(self, pick: str, flag: str) -> int:
+    def find(self, pick: str, flag: str) -> int:
         named = [(column, name) for column, name in enumerate(self.names) if name]
         loose = pick.strip().casefold()
         found = (
@@ -177,7 +197,7 @@ class _File:
             return cell
         hint = "fill it in or remove the row"
         if column != self.label:
-            hint += ", or pick other inputs with --columns"
+            hint += f", or {self.leave_out}"
         if (row, column, cell, self.layout.header) == (0, 0, "", None):
             hint += "; if this row is a header over an unnamed index, save without both"
         raise InputError(f"{self.place(row, column)}: the value is missing ({shown(cell)}); {hint}")
@@ -208,7 +228,8 @@ class _File:
         if not any(is_value(other.cells[column]) for other in self.layout.rows):
             if column == self.label:
                 return "; say which label is 1 with --positive, or pick another column with --label"
-            return "; pick the inputs with --columns, or make this the label with --label"
+            relabel = "" if self.label is None else ", or make this the label with --label"
+            return f"; {self.leave_out}{relabel}"
         if row == 0 and is_name(cells[column]):
             return "; a header is one row with no numbers in it, and '# ' marks a title"
         return ""
