@@ -5,8 +5,9 @@ Everything else may change.
 """
 
 from exactdepth2.arithmetic.enclosure import Enclosure
-from exactdepth2.claims.check import Report, check
+from exactdepth2.claims.check import check
 from exactdepth2.claims.expected_loss import BatchReport, check_batch
+from exactdepth2.claims.report import Report
 from exactdepth2.claims.verdicts import Bracket, Claim
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.cells import cells

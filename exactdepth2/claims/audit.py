@@ -37,7 +37,7 @@ class Audit:
     lower: fmpq
     """A lower bound on L_opt."""
     censuses: Sequence[Sequence[lemmas.Census]]
-    """For each projection; none for a single neuron."""
+    """For each projection; none for a single neuron, or for a run that was interrupted."""
     recount: Real | None
     """The sum of the last weights, taken block by block."""
 
@@ -50,7 +50,7 @@ class Audit:
         )
         name = "neuron-bound" if self.settings.neuron else "theorem-3.2"
         tallies[name] = self._loss_bound()
-        if not self.settings.neuron:
+        if self.censuses:
             kept = [trial for trial, record in enumerate(self.records, 1) if record.change]
             by_trial: dict[int, Sequence[lemmas.Census]] = dict(
                 zip(kept, zip(*self.censuses, strict=True), strict=True)
@@ -92,7 +92,7 @@ class Audit:
     @cached_property
     def smallest_block_bound(self) -> LossBound | None:
         """What the proof gives with the run's own smallest block in place of a lemma."""
-        if not self.constants or self.settings.neuron or self.settings.C == 0:
+        if not self.constants or not self.censuses or self.settings.C == 0:
             return None
         box = fmpq((2 * self.settings.C + 1) ** (self.settings.d + 1))
         volume = min(census[-1].smallest if census else box for census in self.censuses)

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Unpack, cast
 
-from flint import arb, fmpq
+from flint import fmpq
 
-from exactdepth2.arithmetic.enclosure import Enclosure, enclose
-from exactdepth2.arithmetic.numbers import Number, rational, sequence, text
+from exactdepth2.arithmetic.numbers import Number, rational, sequence
 from exactdepth2.arithmetic.reals import (
-    Real,
+    ZERO,
     Undecided,
     bits_for,
     out_of_precision,
@@ -23,14 +22,14 @@ from exactdepth2.claims.audit import Audit, Tallies
 from exactdepth2.claims.best.fit import fit
 from exactdepth2.claims.comparator import expand, is_in_box, unmet_premise
 from exactdepth2.claims.functions import Functions, functions_of
-from exactdepth2.claims.records import record
-from exactdepth2.claims.verdicts import Bracket, Claim, not_applicable
+from exactdepth2.claims.records import Record, record
+from exactdepth2.claims.report import Report, report_on
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.cells import require_room
 from exactdepth2.learning.blocks import Blocks
 from exactdepth2.learning.examples import Example, read_examples
 from exactdepth2.learning.experts import Experts
-from exactdepth2.learning.network import Network, network_from_json, network_to_json
+from exactdepth2.learning.network import Network, network_from_json
 from exactdepth2.learning.neuron import OutputNeuron
 from exactdepth2.learning.projection import Projection
 from exactdepth2.learning.rules import Constants, Winnow
@@ -38,49 +37,6 @@ from exactdepth2.learning.run import Effort, efforts, make_experts
 from exactdepth2.learning.settings import Options, Settings
 from exactdepth2.learning.spreading import Scheduler, spread
 from exactdepth2.progress import Track, untracked
-
-CLAIMS = (
-    *("1", "1-all", "2", "3-4", "5", "6", "7-8"),
-    *("lemma-3.3", "lemma-3.4", "lemma-3.5", "theorem-3.2", "neuron-bound", "volumes", "weights"),
-)
-
-
-@dataclass(frozen=True)
-class Curves:
-    """Figures by trial, as floats for drawing. No verdict depends on them."""
-
-    loss: Sequence[float]
-    comparator_loss: Sequence[float]
-    bound: Sequence[float]
-    slacks: Mapping[str, Mapping[int, float]]
-    failures: Mapping[str, Sequence[int]]
-
-
-@dataclass(frozen=True)
-class Report:
-    """The result of `check`.
-
-    `claims` is by claim id. `comparator` is a network in the stored form, which `against` takes.
-    `bound` is Theorem 3.2's, or the neuron's, at `best_loss.lower`, and `bound_used` is the total
-    loss over it. `smallest_block_bound` puts the run's own smallest block in place of Lemma 3.4.
-    """
-
-    claims: Mapping[str, Claim]
-    total_loss: Enclosure
-    comparator_loss: Enclosure
-    best_loss: Bracket
-    bound: Enclosure | None
-    bound_used: Enclosure | None
-    smallest_block_bound: Enclosure | None
-    blocks: int
-    comparator: Mapping[str, object]
-    settings: Mapping[str, object]
-    _curves: Curves = field(repr=False, compare=False)
-
-    @property
-    def holds(self) -> bool:
-        """Whether every claim that applies holds."""
-        return all(claim.verdict in ("holds", "not-applicable") for claim in self.claims.values())
 
 
 def check(
@@ -137,8 +93,21 @@ def check_examples(
                 experts = blocks or make_experts(settings, make_blocks)
                 audit = _learn(settings, examples, constants, groundwork, experts, effort, track)
             with precision(effort.bits - spent):
-                return _report(audit, audit.tallies() | groundwork.tallies, last_try)
+                return report_on(audit, audit.tallies() | groundwork.tallies, last_try)
     raise out_of_precision()
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C came after some trials, on which the claims can still be judged."""
+
+    def __init__(self, audit: Audit, bits: int) -> None:
+        self.trials, self._audit, self._bits = len(audit.records), audit, bits
+
+    def report(self) -> Report:
+        """Without the claims about geometry, because the blocks may be gone."""
+        with suppress(Undecided), precision(self._bits):
+            return report_on(self._audit, self._audit.tallies(), last_try=True)
+        raise self
 
 
 class _Groundwork(NamedTuple):
@@ -202,52 +171,18 @@ def _learn(
     comparator, witness, lower, _ = groundwork
     watches = [] if unmet_premise(comparator, settings) else list(expand(comparator, settings))
     neuron = OutputNeuron(settings.rule, experts, effort.exact, watches)
-    records = list(record(neuron, track(examples, "Learning"), settings))
+    records: list[Record] = []
+    try:
+        records.extend(record(neuron, track(examples, "Learning"), settings))
+    except KeyboardInterrupt:
+        if not records:
+            raise
+        # `lower` is for the whole sequence, and of a part we know only that its loss is at least 0.
+        audit = Audit(settings, constants, records, comparator, witness, ZERO, (), None)
+        raise Interrupted(audit, effort.bits) from None
     censuses, recount = [], None
     if not settings.neuron:
         survey = cast(Blocks, experts).survey
         censuses = list(survey(partial(lemmas.take_census, bound=lemmas.least_volume(settings))))
         recount = neuron.weight(total(survey(Projection.recount)))
     return Audit(settings, constants, records, comparator, witness, lower, censuses, recount)
-
-
-def _report(audit: Audit, tallies: Tallies, last_try: bool) -> Report:
-    settings, loss, trials = audit.settings, audit.losses[-1], len(audit.records)
-    rounded = partial(enclose, digits=settings.digits)
-    claims = {
-        name: not_applicable(tally)
-        if isinstance(tally := tallies[name], str)
-        else tally.claim(trials, settings.digits, last_try)
-        for name in CLAIMS
-        if name in tallies
-    }
-    bound, own_bound = audit.bound, audit.smallest_block_bound
-    changes = [record.change for record in audit.records if record.change]
-    a, b = map(text, audit.constants) if audit.constants else (None, None)
-    return Report(
-        claims=claims,
-        total_loss=rounded(loss),
-        comparator_loss=rounded(audit.comparator_losses[-1]),
-        best_loss=Bracket(rounded(audit.lower), rounded(audit.upper)),
-        bound=rounded(bound.at(audit.lower)) if bound else None,
-        bound_used=rounded(loss / bound.at(audit.lower)) if bound else None,
-        smallest_block_bound=rounded(own_bound.at(audit.lower)) if own_bound else None,
-        blocks=changes[-1].blocks if changes else len(settings.projections),
-        comparator=network_to_json(audit.comparator, settings),
-        settings=settings.to_json() | {"a": a, "b": b},
-        _curves=_curves(audit, tallies),
-    )
-
-
-def _curves(audit: Audit, tallies: Tallies) -> Curves:
-    def drawn(value: Real) -> float:
-        return float(arb(value))
-
-    slacks = {name: tally.slacks for name, tally in tallies.items() if not isinstance(tally, str)}
-    return Curves(
-        loss=[drawn(loss) for loss in audit.losses],
-        comparator_loss=[drawn(loss) for loss in audit.comparator_losses],
-        bound=[drawn(audit.bound.at(loss)) for loss in audit.witness_losses] if audit.bound else [],
-        slacks={name: {t: drawn(s) for t, s in slacks[name].items()} for name in slacks},
-        failures={name: [t for t, s in slacks[name].items() if s < 0] for name in slacks},
-    )

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from exactdepth2.claims.check import Report, check_examples, read_constants
+from exactdepth2.claims.check import Interrupted, check_examples, read_constants
+from exactdepth2.claims.report import Report
 from exactdepth2.cli import options, output, plots
 from exactdepth2.cli.claims import GISTS, claims_to_json, print_claims, status_of
 from exactdepth2.cli.output import Status, figure, written
@@ -31,12 +32,17 @@ def check(data: str, against: str | None, save_network: str | None, **flags: Any
     if save_network is not None:
         require_replaceable(save_network)
     output.announce(forecast_blocks(settings, examples, keeps_all=True))
-    with spread(settings, flags["workers"], flags["scheduler"]) as make_blocks:
-        report = check_examples(
-            settings, examples, comparator, constants, output.track, make_blocks
-        )
+    try:
+        with spread(settings, flags["workers"], flags["scheduler"]) as make_blocks:
+            report = check_examples(
+                settings, examples, comparator, constants, output.track, make_blocks
+            )
+        status = status_of(report.claims)
+    except Interrupted as stop:
+        click.echo(f"Interrupted after {stop.trials:,} trials.", err=True)
+        report, status = stop.report(), Status.INTERRUPTED
     if flags["as_json"]:
-        _print_json(report, settings)
+        _print_json(report, settings, complete=status != Status.INTERRUPTED)
     else:
         _print_tables(report, settings)
     if save_network is not None:
@@ -45,10 +51,10 @@ def check(data: str, against: str | None, save_network: str | None, **flags: Any
         from exactdepth2.cli.plots.claims import draw
 
         plots.save(draw(report, source_name(data), GISTS), flags["plot"])
-    return status_of(report.claims)
+    return status
 
 
-def _print_json(report: Report, settings: Settings) -> None:
+def _print_json(report: Report, settings: Settings, complete: bool) -> None:
     body = {
         "claims": claims_to_json(report.claims),
         "total_loss": written(report.total_loss, settings),
@@ -59,6 +65,7 @@ def _print_json(report: Report, settings: Settings) -> None:
         "smallest_block_bound": report.smallest_block_bound,
         "blocks": report.blocks,
         "comparator": report.comparator,
+        "complete": complete,
     }
     output.print_json("check", {**report.settings, "digits": settings.digits}, body)
 

@@ -40,8 +40,32 @@ def test_batch_matches_the_reference(command, name):
 def test_queries_are_matched_by_name(command):
     line = "batch data --predict q --seed 1 --json"
     expected = command(line, data=TABLE, q="1,2\n").json
-    assert command(line, q="B,y,a\n2,0,1\n").json == expected
+    assert command(line, q="B,note,a\n2,some text,1\n").json == expected
     assert "column named 'b'" in command(line, q="a,c\n1,2\n").err
+
+
+@pytest.mark.parametrize("flags", ["", "--transfer threshold", "--profile printed -U 1"])
+def test_an_interrupted_check_reports_on_the_trials_that_it_finished(command, monkeypatch, flags):
+    rows = ["1,2,1\n", "-1,0,0\n", "2,2,1\n", "0,-2,0\n", "1,1,0\n"]
+    line = f"check data -P 2 --against net --json {flags}"
+    network = '{"nodes": [{"inputs": [0], "weights": [0, 1], "output": "2"}]}'
+    expected = command(line, data="".join(rows[:3]), net=network).json
+
+    def track(examples, heading):
+        yield from examples[:3]
+        if heading == "Learning":
+            raise KeyboardInterrupt
+        yield from examples[3:]
+
+    monkeypatch.setattr("exactdepth2.cli.output.track", track)
+    stopped = command(line, data="".join(rows))
+    assert (stopped.status, stopped.err) == (130, "Interrupted after 3 trials.\n")
+    assert (expected["complete"], stopped.json["complete"]) == (True, False)
+    for name in ("total_loss", "comparator_loss", "blocks"):
+        assert stopped.json[name] == expected[name]
+    for name in ("1", "1-all", "2", "3-4", "5", "6", "7-8", "weights"):
+        assert stopped.json["claims"][name] == expected["claims"][name]
+    assert Fraction(stopped.json["best_loss"]["lower"]) == 0
 
 
 def test_every_claim_holds_on_iris(command):

@@ -7,7 +7,7 @@ from textwrap import fill
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from exactdepth2.claims.check import Curves, Report
+from exactdepth2.claims.report import Curves, Report
 from exactdepth2.cli.output import describe
 from exactdepth2.cli.plots.style import (
     BLUE,
