@@ -117,6 +117,9 @@ def workers() -> Iterator[Row]:
     measured = f"{two.wall:.0f} s against {one.wall:.0f} s: {one.wall / two.wall:.2f} times as fast"
     work = f"two workers against one on {one.output['blocks']:,} blocks, by the clock"
     yield Row(work, measured, "at least 1.5", one.wall >= 1.5 * two.wall)
+    fewer, more = python("-m", "benchmarks.shards", "examples/iris_mm.csv", repeats=1).output
+    work = "blocks on each of two workers, on iris_mm"
+    yield Row(work, f"{fewer:,} and {more:,}", "40% to 60% each", 3 * fewer >= 2 * more)
 
 
 def minimal() -> Iterator[Row]:
