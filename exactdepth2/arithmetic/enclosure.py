@@ -7,6 +7,7 @@ from flint import arb, fmpq
 
 from exactdepth2.arithmetic.numbers import Number, fraction, text
 from exactdepth2.arithmetic.reals import Real, Undecided, settled
+from exactdepth2.errors import InputError
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +48,11 @@ class Enclosure:
 
     def __hash__(self) -> int:
         return hash(self.midpoint)
+
+    def __bool__(self) -> bool:
+        if not self.is_exact and 0 in self:
+            raise InputError(f"{self!r} may or may not be 0; ask for more digits")
+        return self.midpoint != 0
 
     def __float__(self) -> float:
         return float(self.midpoint)

@@ -44,6 +44,8 @@ def rational(value: object, name: str = "") -> fmpq:
     if isinstance(value, str | Decimal | numbers.Real):
         return _parse(str(value), prefix)
     if getattr(value, "shape", None) == () and hasattr(value, "item"):  # NumPy's bool, 0-d arrays
+        if getattr(value, "mask", False):
+            raise InputError(f"{prefix}the value is masked; fill it in or remove its row")
         return rational(value.item(), name)
     raise InputError(f"{prefix}{shown(value)} is not a number")
 

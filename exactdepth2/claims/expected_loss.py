@@ -1,6 +1,6 @@
 """Theorem 4.2 on a finite distribution, by enumerating every sample, query and τ."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import comb
 from typing import Unpack
@@ -15,7 +15,7 @@ from exactdepth2.claims.best.fit import fit
 from exactdepth2.claims.conversion import batch_terms, conversion, expectation, lookahead_terms
 from exactdepth2.claims.functions import functions_of
 from exactdepth2.claims.loss_bounds import LossBound, against_the_best, from_smallest_share
-from exactdepth2.claims.verdicts import Bracket, Claim, not_applicable
+from exactdepth2.claims.verdicts import Bracket, Claim, all_hold, not_applicable
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.cells import most_cells
 from exactdepth2.learning.batch import batch_settings_to_json, read_batch
@@ -34,11 +34,16 @@ class BatchReport:
     upper if it fails, and otherwise the lower. It is None where no bound is claimed.
     """
 
-    claims: dict[str, Claim]
+    claims: Mapping[str, Claim]
     expected_loss: Enclosure
     bound: Enclosure | None
     best_loss: Bracket
-    settings: dict[str, object]
+    settings: Mapping[str, object]
+
+    @property
+    def holds(self) -> bool:
+        """Whether every claim that applies holds."""
+        return all_hold(self.claims)
 
 
 def check_batch(

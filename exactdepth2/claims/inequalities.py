@@ -55,7 +55,10 @@ def steps(
         if change:
             before, split, after = map(potential, (change.before, change.split, change.after))
         comparator_loss = loss if z == z_star else rule.loss(y, z_star)
-        total, comparator_total = total + loss, comparator_total + comparator_loss
+        # Equal totals stay one object, so that with a = b they cancel.
+        are_equal = comparator_total is total and comparator_loss is loss
+        total += loss
+        comparator_total = total if are_equal else comparator_total + comparator_loss
         yield Step(first, before, split, after, loss, comparator_loss, total, comparator_total)
 
 

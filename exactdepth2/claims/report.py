@@ -8,11 +8,9 @@ from flint import arb
 
 from exactdepth2.arithmetic.enclosure import Enclosure, enclose
 from exactdepth2.arithmetic.numbers import text
-from exactdepth2.arithmetic.reals import (
-    Real,
-)
+from exactdepth2.arithmetic.reals import Real
 from exactdepth2.claims.audit import Audit, Tallies
-from exactdepth2.claims.verdicts import Bracket, Claim, not_applicable
+from exactdepth2.claims.verdicts import Bracket, Claim, all_hold, not_applicable
 from exactdepth2.learning.network import network_to_json
 
 CLAIMS = (
@@ -48,7 +46,7 @@ class Report:
     bound: Enclosure | None
     bound_used: Enclosure | None
     smallest_block_bound: Enclosure | None
-    blocks: int
+    block_count: int
     comparator: Mapping[str, object]
     settings: Mapping[str, object]
     _curves: Curves = field(repr=False, compare=False)
@@ -56,7 +54,7 @@ class Report:
     @property
     def holds(self) -> bool:
         """Whether every claim that applies holds."""
-        return all(claim.verdict in ("holds", "not-applicable") for claim in self.claims.values())
+        return all_hold(self.claims)
 
 
 def report_on(audit: Audit, tallies: Tallies, last_try: bool) -> Report:
@@ -80,7 +78,7 @@ def report_on(audit: Audit, tallies: Tallies, last_try: bool) -> Report:
         bound=rounded(bound.at(audit.lower)) if bound else None,
         bound_used=rounded(loss / bound.at(audit.lower)) if bound else None,
         smallest_block_bound=rounded(own_bound.at(audit.lower)) if own_bound else None,
-        blocks=changes[-1].blocks if changes else len(settings.projections),
+        block_count=changes[-1].blocks if changes else len(settings.projections),
         comparator=network_to_json(audit.comparator, settings),
         settings=settings.to_json() | {"a": a, "b": b},
         _curves=_curves(audit, tallies),

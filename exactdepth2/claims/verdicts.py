@@ -5,12 +5,18 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Literal, TypeAlias
 
+from exactdepth2 import limits
 from exactdepth2.arithmetic.enclosure import Enclosure, enclose
 from exactdepth2.arithmetic.log_sum import LogSum
 from exactdepth2.arithmetic.reals import Real, Undecided, least, sign
 
 Verdict: TypeAlias = Literal["holds", "fails", "undecided", "not-applicable"]
 Relation: TypeAlias = Literal["≥", "≤", "="]
+
+_TOO_CLOSE = (
+    f"some trial is too close to call at the limit of {limits.PRECISION:,} bits, "
+    "as happens when labels or the rate are far out of proportion to U"
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,10 @@ class Bracket:
 
     lower: Enclosure
     upper: Enclosure
+
+
+def all_hold(claims: Mapping[str, Claim]) -> bool:
+    return all(claim.verdict in ("holds", "not-applicable") for claim in claims.values())
 
 
 def not_applicable(why: str) -> Claim:
@@ -100,6 +110,6 @@ class Tally:
             self.relation,
             rounded(left),
             rounded(right),
-            self.note,
+            self.note or (_TOO_CLOSE if self.is_open else ""),
             self.counterexample,
         )

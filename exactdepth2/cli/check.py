@@ -8,7 +8,7 @@ from exactdepth2.claims.check import Interrupted, check_examples, read_constants
 from exactdepth2.claims.report import Report
 from exactdepth2.cli import options, output, plots
 from exactdepth2.cli.claims import GISTS, claims_to_json, print_claims, status_of
-from exactdepth2.cli.output import Status, figure, written
+from exactdepth2.cli.output import Status, figure, outward, span, written
 from exactdepth2.files.networks import read_network, require_replaceable, write_network
 from exactdepth2.files.text import source_name
 from exactdepth2.learning.examples import forecast_blocks
@@ -59,11 +59,11 @@ def _print_json(report: Report, settings: Settings, complete: bool) -> None:
         "claims": claims_to_json(report.claims),
         "total_loss": written(report.total_loss, settings),
         "comparator_loss": written(report.comparator_loss, settings),
-        "best_loss": {end: written(v, settings) for end, v in vars(report.best_loss).items()},
+        "best_loss": {end: written(v, settings) for end, v in outward(report.best_loss).items()},
         "bound": report.bound,
         "bound_used": report.bound_used,
         "smallest_block_bound": report.smallest_block_bound,
-        "blocks": report.blocks,
+        "blocks": report.block_count,
         "comparator": report.comparator,
         "complete": complete,
     }
@@ -73,12 +73,11 @@ def _print_json(report: Report, settings: Settings, complete: bool) -> None:
 def _print_tables(report: Report, settings: Settings) -> None:
     click.echo(output.describe(report.settings) + "\n")
     print_claims(report.claims)
-    best = report.best_loss
     figures = {
-        "Blocks": "" if settings.neuron else f"{report.blocks:,}",
+        "Blocks": "" if settings.neuron else f"{report.block_count:,}",
         "Total loss": figure(report.total_loss),
         "Comparator's loss": figure(report.comparator_loss),
-        "Best loss, L_opt": f"{figure(best.lower)} to {figure(best.upper)}",
+        "Best loss, L_opt": span(report.best_loss),
         "Bound on the loss": figure(report.bound),
         "Part of it used": figure(report.bound_used),
         "Bound from the smallest block": figure(report.smallest_block_bound),

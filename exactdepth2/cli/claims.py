@@ -55,7 +55,9 @@ def print_claims(claims: Mapping[str, Claim], counted: str = "trials") -> None:
         if claim.verdict == "fails":
             needed = f"{figure(claim.left)} {claim.relation} {figure(claim.right)}"
             when = f"first fails on trial {claim.first_failure}" if claim.first_failure else "fails"
-            lines.append(f"{name} {when}: {needed} is false.")
+            alike = figure(claim.left) == figure(claim.right)
+            hint = " More places, as in --json --digits 100, show why." * alike
+            lines.append(f"{name} {when}: {needed} is false.{hint}")
         if claim.counterexample:
             lines.append(f"  The worst comparator there: {json.dumps(claim.counterexample)}")
         if claim.note:

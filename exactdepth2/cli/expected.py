@@ -8,7 +8,7 @@ from exactdepth2.arithmetic.numbers import integer
 from exactdepth2.claims.expected_loss import read_masses, report_batch
 from exactdepth2.cli import options, output
 from exactdepth2.cli.claims import claims_to_json, print_claims, status_of
-from exactdepth2.cli.output import Status, figure
+from exactdepth2.cli.output import Status, figure, outward, span
 from exactdepth2.errors import InputError, shown
 from exactdepth2.learning.batch import read_batch
 
@@ -37,12 +37,11 @@ def expected(data: str, sample_size: str, mass: str | None, **flags: Any) -> Sta
         lambda row, i: table.place(row, None if i is None else inputs[i]),
     )
     report = report_batch(settings, examples, m, masses)
-    best = report.best_loss
     if flags["as_json"]:
         body = {
             "claims": claims_to_json(report.claims),
             "expected_loss": report.expected_loss,
-            "best_loss": vars(best),
+            "best_loss": outward(report.best_loss),
             "bound": report.bound,
         }
         output.print_json("expected", {**report.settings, "m": m, "digits": settings.digits}, body)
@@ -52,7 +51,7 @@ def expected(data: str, sample_size: str, mass: str | None, **flags: Any) -> Sta
         output.print_figures(
             {
                 "Expected loss": figure(report.expected_loss),
-                "Best loss, L_opt": f"{figure(best.lower)} to {figure(best.upper)}",
+                "Best loss, L_opt": span(report.best_loss),
                 "Bound on the loss": figure(report.bound),
             }
         )

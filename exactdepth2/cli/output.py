@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from decimal import Context, Decimal
 from enum import IntEnum
 from fractions import Fraction
+from math import ceil, floor
 from typing import TypeVar
 
 import click
 
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import text
+from exactdepth2.claims.verdicts import Bracket
 from exactdepth2.learning.settings import Settings
 
 T = TypeVar("T")
@@ -49,6 +51,20 @@ def figure(value: Enclosure | None) -> str:
     if abs(value.midpoint) >= 10**12 and _six_figures(value.lower) == _six_figures(value.upper):
         return f"{_six_figures(value.lower):.5e}"
     return text(value.lower) if value.is_exact and value.lower.denominator == 1 else str(value)
+
+
+def outward(bracket: Bracket) -> dict[str, Enclosure]:
+    """The ends moved out to whole places, so that what is printed is still a bracket."""
+    digits = bracket.lower.digits
+    lower = Fraction(floor(bracket.lower.lower * 10**digits), 10**digits)
+    upper = Fraction(ceil(bracket.upper.upper * 10**digits), 10**digits)
+    return {"lower": Enclosure(lower, lower, digits), "upper": Enclosure(upper, upper, digits)}
+
+
+def span(bracket: Bracket) -> str:
+    """A bracket for a table."""
+    ends = outward(bracket).values()
+    return " to ".join(text(end.lower) if end.lower.denominator == 1 else str(end) for end in ends)
 
 
 def _six_figures(value: Fraction) -> Decimal:

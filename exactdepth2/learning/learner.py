@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
-from typing import Self, Unpack
+from typing import NoReturn, Self, Unpack
 
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import Number
@@ -53,6 +53,11 @@ class Learner:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a Learner cannot be copied or pickled; give a new one the same settings and trials"
+        )
 
     def predict(self, x: Iterable[Number]) -> Enclosure:
         """The prediction ŷ for a pattern. It changes nothing."""

@@ -101,7 +101,7 @@ def resolve(inputs: Number, options: Options, default_range: int | None = None) 
         known = ", ".join(Options.__annotations__)
         raise InputError(f"there is no setting {shown(name)}; the settings are {known}")
     N = integer(inputs, "the number of inputs", least=1)
-    neuron = bool(options.get("neuron"))
+    neuron = _switch(options.get("neuron"), "neuron")
     d = min(N, integer(options.get("fan_in", 2), "the fan-in d", least=1))
     given_range = options.get("range")
     if given_range is None and default_range is None and not neuron:
@@ -144,13 +144,14 @@ def _require_projections(N: int, d: int) -> None:
 def _rule(options: Options, printed: bool, U: fmpq, delta: fmpq) -> Rule:
     given_rate = options.get("rate")
     rate = None if given_rate is None else _positive(given_rate, "the rate")
+    monotone = _switch(options.get("monotone"), "monotone")
     transfer = options.get("transfer", "logistic")
     if not isinstance(transfer, Transfer):
         name = _choice(transfer, "transfer", TRANSFER_NAMES)
         if name == "threshold":
-            return winnow(printed, bool(options.get("monotone")), U, delta, rate)
+            return winnow(printed, monotone, U, delta, rate)
         transfer = TRANSFERS[name]
-    if options.get("monotone"):
+    if monotone:
         raise InputError("monotone is a variant of Winnow; use it with the threshold transfer")
     return exponentiated_gradient(transfer, printed, U, rate)
 
@@ -159,6 +160,12 @@ def _choice(value: object, name: str, choices: tuple[str, ...]) -> str:
     if not isinstance(value, str) or value.lower() not in choices:
         raise InputError(f"the {name} must be one of {', '.join(choices)}, not {shown(value)}")
     return value.lower()
+
+
+def _switch(value: object, name: str) -> bool:
+    if value not in (None, False, True):
+        raise InputError(f"{name} must be True or False, not {shown(value)}")
+    return bool(value)
 
 
 def _positive(value: object, name: str) -> fmpq:

@@ -44,7 +44,13 @@ class Transfer:
     def _loss(self, y: fmpq, z: Real) -> Real:
         if isinstance(z, fmpq) and self._output(z) == y:
             return ZERO
-        return self._enclosed(self.loss(arb(y), arb(z)))
+        loss = self._enclosed(self.loss(arb(y), arb(z)))
+        if loss < 0:
+            raise InputError(
+                f"the transfer {shown(self.name)} gave a negative loss; "
+                "a matching loss is 0 where φ(z) = y, and positive elsewhere"
+            )
+        return loss
 
     def _enclosed(self, result: object) -> Real:
         if not isinstance(result, arb):

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from decimal import Context
 from fractions import Fraction
 from pathlib import Path
 
@@ -66,6 +67,20 @@ def test_an_interrupted_check_reports_on_the_trials_that_it_finished(command, mo
     for name in ("1", "1-all", "2", "3-4", "5", "6", "7-8", "weights"):
         assert stopped.json["claims"][name] == expected["claims"][name]
     assert Fraction(stopped.json["best_loss"]["lower"]) == 0
+
+
+@pytest.mark.parametrize("digits", [1, 2, 6, 30])
+def test_the_printed_bracket_holds_the_best_loss(command, digits):
+    """One pattern has both labels, so ŷ = ½ is best, and loses 2·ln 2."""
+    line = f"check data --neuron --digits {digits}"
+    lower, upper = command(f"{line} --json", data="1,1\n1,0\n").json["best_loss"].values()
+    assert Fraction(lower) < Fraction(Context(prec=50).ln(4)) < Fraction(upper)
+    assert f" {lower} to {upper}\n" in command(line).out
+
+
+def test_a_failure_too_small_for_the_table_says_how_to_see_it(command):
+    result = command("check data --neuron -U 2000 --profile printed", data="1,0.9\n")
+    assert "0.000000 ≥ 0.000000 is false. More places" in result.out
 
 
 def test_every_claim_holds_on_iris(command):
