@@ -197,3 +197,29 @@ def test_a_node_of_smaller_fan_in_joins_the_first_projection_with_its_inputs():
 def test_bad_networks_are_refused(network, cause):
     with pytest.raises(InputError, match=cause):
         check(XS, YS, against=network)
+
+
+@pytest.mark.parametrize("constants", [(1,), (1, 1, 1), (0, 1), (1, -1)])
+def test_constants_are_two_positive_numbers(constants):
+    with pytest.raises(InputError, match="two positive numbers"):
+        check(XS, YS, constants=constants)
+
+
+def test_one_failure_fails_the_report_which_names_the_constants_tested():
+    report = check(XS, YS, constants=(5, "1/3"))
+    assert (report.claims["5"].verdict, report.claims["1"].verdict) == ("holds", "fails")
+    assert (report.holds, report.settings["a"], report.settings["b"]) == (False, "5", "1/3")
+
+
+def test_the_box_with_c_0_holds_a_node_whose_bias_is_0():
+    report = check(XS, YS, against={"nodes": [node([0, 1, -1], 1)]}, box=0)
+    assert report.claims["1"].verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    ("u", "verdict"),
+    [("0.5", "holds"), ("0.501", "not-applicable"), ("1.499", "not-applicable"), ("1.5", "holds")],
+)
+def test_a_sum_exactly_delta_from_1_is_separated(u, verdict):
+    options = {"transfer": "threshold", "neuron": True, "delta": "1/2"}
+    assert check([[1]], [1], against={"weights": [u]}, **options).claims["1"].verdict == verdict

@@ -1,6 +1,7 @@
 """The errata's verdicts are computed. proofs_checks/ confirms their figures by a second route."""
 
 from fractions import Fraction
+from math import exp, log
 
 import pytest
 
@@ -42,3 +43,24 @@ def test_our_learners_do_no_better_than_any_learner_can(profile):
     for prediction in learner.query([1]).by_tau:
         mean_loss = sum((prediction.midpoint - y) ** 2 for y in (0, 2)) / 2
         assert mean_loss / 4 >= Fraction(1, 4) > ERRATA["E10"].compute(6).left.upper
+
+
+def entropy(p):
+    return -p * log(p) - (1 - p) * log(1 - p)
+
+
+HIGH = 1 / (1 + exp(-2))
+
+
+@pytest.mark.parametrize(
+    ("name", "left", "right"),
+    [
+        ("E7", 185, 8 * 10 * log(10)),
+        ("E8", 45, 45 / 2 + 8 * log(16)),
+        # On a quarter of the draws the logistic labels are ½ and φ(2), and their mean is best.
+        ("E10", (entropy((0.5 + HIGH) / 2) - (entropy(0.5) + entropy(HIGH)) / 2) / 4, 0),
+    ],
+)
+def test_the_sides_are_those_of_the_stated_case(name, left, right):
+    claim = ERRATA[name].compute(12)
+    assert (float(claim.left), float(claim.right)) == pytest.approx((left, right))

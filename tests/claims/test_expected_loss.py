@@ -4,9 +4,11 @@ from math import prod
 
 import mpmath
 import pytest
+from flint import fmpq
 
+from exactdepth2 import limits
 from exactdepth2.claims import expected_loss
-from exactdepth2.claims.conversion import batch_terms
+from exactdepth2.claims.conversion import Situation, Term, batch_terms, conversion
 from exactdepth2.claims.expected_loss import check_batch
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.learning.batch import Batch, BatchLearner
@@ -32,6 +34,9 @@ def verdicts(report):
         ({"transfer": "logistic", "profile": "printed"}, "4/3", "24", 4),
         ({"transfer": "identity", "profile": "printed"}, "3/2", "36", 4),
         ({"transfer": "threshold", "profile": "printed"}, "16", "48", 4),
+        ({"transfer": "threshold", "profile": "printed", "delta": "1/3"}, "48", "432", 4),
+        ({"transfer": "logistic", "profile": "printed", "rate": "1/2"}, "2", "8/3", 16),
+        ({"transfer": "logistic", "fan_in": 1}, "4/3", "16/3", 24),  # 6 nodes on each input
     ],
 )
 def test_the_bound_is_the_stated_one_and_holds(options, multiple, coefficient, argument):
@@ -113,3 +118,42 @@ def test_a_large_enumeration_is_refused(rows, m):
 def test_bad_input_is_named(m, masses, message):
     with pytest.raises(InputError, match=message):
         check_batch(XS, YS, m, masses=masses)
+
+
+def test_the_least_loss_weighs_each_row_by_its_mass():
+    report = check_batch([[0], [0]], [0, 1], 1, masses=[1, 3], transfer="identity")
+    assert report.best_loss.upper == Fraction(1, 4) * Fraction(3, 4)  # the label's variance
+
+
+def test_a_failure_shows_the_bound_at_the_witness(monkeypatch):
+    """The bound is 16·L_opt, and the empty network errs on 1/100 of the mass."""
+    monkeypatch.setattr(expected_loss, "fit", lambda *_: ([], fmpq(0)))
+    monkeypatch.setattr(expected_loss, "expectation", lambda terms: fmpq(1))
+    options = {"transfer": "threshold", "profile": "printed"}
+    report = check_batch([[0], [1]], [0, 1], 1, masses=[99, 1], **options)
+    assert (verdicts(report)[0], report.bound) == ("fails", Fraction(16, 100))
+
+
+@pytest.mark.parametrize(
+    ("coefficient", "loss", "verdict"),
+    [(2, 2, "holds"), (1, 2, "fails"), (3, 2, "fails"), (2, 1, "fails"), (2, 3, "fails")],
+)
+def test_one_term_that_differs_either_way_fails_the_conversion(coefficient, loss, verdict):
+    def terms(*pairs):
+        return [
+            Term(Situation((), row, frozenset()), fmpq(c, 9), fmpq(L, 9))
+            for row, (c, L) in enumerate(pairs)
+        ]
+
+    claim = conversion(terms((1, 1), (2, 2)), terms((1, 1), (coefficient, loss)), 6)
+    assert (claim.verdict, claim.relation) == (verdict, "=")
+
+
+@pytest.mark.parametrize(("rows", "m", "nodes"), [(3, 1, 4), (2, 2, 4), (1, 3, 2)])
+def test_the_limit_on_an_enumeration_counts_the_documented_steps(monkeypatch, rows, m, nodes):
+    steps = rows ** (m + 1) * (m + 1) * (nodes + m + 1)
+    monkeypatch.setattr(limits, "ENUMERATION", steps)
+    assert verdicts(check_batch(XS[:rows], YS[:rows], m)) == ("holds", "holds")
+    monkeypatch.setattr(limits, "ENUMERATION", steps - 1)
+    with pytest.raises(LimitError, match="smaller m"):
+        check_batch(XS[:rows], YS[:rows], m)

@@ -113,6 +113,8 @@ def test_what_cannot_be_searched_is_refused():
         refute({"transfer": "threshold", "norm": 1})
     with pytest.raises(LimitError, match="limit of 40 digits"):
         refute({"norm": "1e-41"})
+    with pytest.raises(LimitError, match="limit of 40 digits"):
+        refute({}, read_constants([1, "1e41"]))
 
 
 @given(st.lists(st.fractions(-20, 20, max_denominator=300), min_size=3, max_size=3))

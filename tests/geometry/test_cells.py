@@ -85,6 +85,9 @@ def test_the_tree_stays_shallow_on_sorted_inputs(order):
     [
         ([], {}, "at least one point"),
         ([[1], [1, 2]], {}, "same number"),
+        ([[]], {}, "same number"),
+        ([[0]], {"range": 0}, "at least 1"),
+        ([[-3]], {"range": 2}, "raise the range"),
         ([["1/2"]], {}, "integer"),
         (["12"], {}, "list"),
         ([[3]], {"range": 2}, "raise the range"),
@@ -101,6 +104,13 @@ def test_limits():
         cells([[0] * 40])
     with pytest.raises(LimitError, match="more than 3 blocks"):
         cells([[0], [1]], max_blocks=3)
+    assert len(arrange([(0,) * 7], 0)) == 1
+
+
+def test_the_box_with_c_0_needs_room_only_for_the_cells_that_it_has():
+    assert len(cells([[1], [-1]], box=0, max_blocks=3)) == 3  # no node fires on both
+    with pytest.raises(LimitError, match="more than 2 blocks"):
+        cells([[1], [-1]], box=0, max_blocks=2)
 
 
 @given(point_lists())

@@ -65,6 +65,7 @@ def test_a_cell_whose_rays_sum_past_the_cramer_bound_is_searched():
     for label, c in integer_weights(arrangement, tight=True).items():
         assert label_of(c, points) == label
         assert largest(c) <= cramer_bound(2, 9)
+    assert largest(weights(points)["1111"]) <= cramer_bound(2, 9)
 
 
 @pytest.mark.parametrize("scale", [1, 10**30])
@@ -75,7 +76,7 @@ def test_one_wrong_output_is_noticed(scale):
     for x in (0, 255, 399):
         assert not outputs_match(points, right | {(1 << x) - 1: (scale * x + 1, -1)})
     assert not outputs_match(points, {1 << 400: (0, 0)})
-    assert not outputs_match([], {1: (0, 0)})
+    assert not outputs_match([], {0: (0, 0), 1: (0, 0)})
 
 
 @pytest.mark.parametrize(

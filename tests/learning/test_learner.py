@@ -240,3 +240,47 @@ def test_threads_keep_their_digits_and_the_callers_precision():
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(run, wanted)) == list(map(run, wanted))
     assert ctx.prec == before
+
+
+@pytest.mark.parametrize("slope", [0, -1])
+def test_a_transfer_needs_a_positive_slope(slope):
+    with pytest.raises(InputError, match="slope must be positive"):
+        Transfer("flat", SOFT.function, SOFT.loss, slope)
+
+
+def test_a_sum_that_all_but_cancels_is_not_taken_for_zero():
+    hair = Fraction(1, 10**200)
+    neuron = Learner(2, neuron=True, transfer="identity")
+    play(neuron, [[1, 0], [0, 1]], [1, -1])
+    assert not neuron.predict([1, 1 - hair]).is_exact
+    # With C = 0 no node fires on both x and −x. Mirroring c₁ swaps the two updates.
+    mirrored = Learner(2, range=9, box=0, transfer="identity")
+    play(mirrored, [[1, 0], [-1, 0]], [1, -1])
+    assert mirrored.predict([0, 1]) == 0
+    faint = Learner(2, range=9, box=0, transfer="identity")
+    play(faint, [[1, 0], [-1, 0]], [hair, -hair])
+    assert not faint.predict([1, 9]).is_exact
+
+
+def test_winnows_blocks_are_exact_though_no_prediction_was_close():
+    # The third of the box that fires has its W± of 1/6 multiplied by (5/4)^±1. All sum to 121/120.
+    learner = Learner(1, range=1, box=1, transfer="threshold")
+    learner.update([0], 1)
+    weights = [(block.plus, block.minus) for block in learner.blocks()]
+    assert weights == [(Fraction(40, 121),) * 2, (Fraction(25, 121), Fraction(16, 121))]
+
+
+def test_each_projection_needs_room_for_its_first_block():
+    assert Learner(3, range=1, max_blocks=3).block_count == 3
+    assert Learner(1, range=1, max_blocks=1).block_count == 1
+    with pytest.raises(LimitError, match="more than 2 blocks"):
+        Learner(3, range=1, max_blocks=2)
+
+
+def test_settings_that_do_not_apply_are_reported_as_none():
+    def reported(**options):
+        settings = Learner(3, **options).settings
+        return [settings[name] for name in ("model", "d", "P", "C", "delta")]
+
+    assert reported(neuron=True) == ["neuron", None, None, None, None]
+    assert reported(range=5, transfer="threshold") == ["depth2", 2, "5", str(80**6), "1"]

@@ -80,7 +80,9 @@ def test_small_cases_are_exact(monkeypatch, seed):
         assert lower <= least <= upper
 
 
-@pytest.mark.parametrize("delta", [fmpq(1), fmpq(1, 3), fmpq(1, 10**400)], ids=["1", "1/3", "tiny"])
+@pytest.mark.parametrize(
+    "delta", [fmpq(1), fmpq(1, 3), fmpq(5, 7), fmpq(1, 10**400)], ids=["1", "1/3", "5/7", "tiny"]
+)
 def test_the_norm_that_two_patterns_need_is_decided_exactly(delta):
     """u₁ ≥ 1 + δ and u₁ + u₂ ≤ 1 − δ need a norm of 1 + 3δ."""
     for U, least in [(1 + 3 * delta, 0), (1 + 3 * delta - fmpq(1, 10**500), 1), ("1e400", 0)]:
@@ -123,6 +125,8 @@ def test_the_relaxation_charges_a_shortfall_as_a_part_of_the_largest():
     sides, regrets = np.array([1, 1]), [fmpq(100), fmpq(100)]
     # No weight moves the first z from 0, so it falls short by 2 of at most δ + 1 + U = 4.
     assert least_regret(outputs, fmpq(2), fmpq(1), sides, regrets) == 50
+    # Half of 101/2 is rounded up to the halves that a total regret comes in.
+    assert least_regret(outputs, fmpq(2), fmpq(1), sides, [fmpq(101, 2)] * 2) == fmpq(51, 2)
 
 
 def test_iris_is_settled_with_few_mistakes():
