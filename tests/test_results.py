@@ -54,3 +54,14 @@ def test_a_batch_report_holds_unless_a_claim_fails():
     options = {"transfer": "threshold"}
     assert check_batch([[0], [1]], [0, 1], 1, **options).holds
     assert not check_batch([[0], [1]], [0, 1], 1, profile="printed", **options).holds
+
+
+def test_a_data_frame_gives_its_rows():
+    class Frame(dict):
+        """As in pandas, iterating over it gives the names of its columns."""
+
+        def itertuples(self, index):
+            return zip(*([range(3)] * index), *self.values(), strict=True)
+
+    ys = [1, 0, 1]
+    assert check(Frame(a=[1, 0, 2], b=[0, 2, 2]), ys) == check([[1, 0], [0, 2], [2, 2]], ys)

@@ -61,6 +61,8 @@ def integer(value: object, name: str, least: int | None = None) -> int:
 
 def sequence(values: Iterable[T], name: str) -> list[T]:
     """Users' list, tuple or array as a list. Text is refused, lest "12" be read as 1, 2."""
+    if hasattr(values, "itertuples"):  # a DataFrame would give its columns' names
+        return list(values.itertuples(index=False))
     if not isinstance(values, str | bytes | Mapping | Set):
         with suppress(TypeError):
             return list(values)
@@ -68,13 +70,9 @@ def sequence(values: Iterable[T], name: str) -> list[T]:
 
 
 def _parse(typed: str, prefix: str) -> fmpq:
-    too_long = LimitError(
-        f"{prefix}{shown(typed)} is past the limit of {limits.NUMBER_DIGITS:,} "
-        "for a number's digits and for its exponent; round or rescale it"
-    )
     written = typed.strip().replace("\N{MINUS SIGN}", "-")
     if len(written) > limits.NUMBER_DIGITS:
-        raise too_long
+        raise _too_long(typed, prefix)
     if ratio := _RATIO.fullmatch(written):
         if mpz(ratio[2]) == 0:
             raise InputError(f"{prefix}{shown(typed)} divides by zero")
@@ -85,9 +83,16 @@ def _parse(typed: str, prefix: str) -> fmpq:
     sign, whole, places, power = decimal.groups("")
     exponent = int(mpz(power.lstrip("+") or "0"))
     if abs(exponent) > limits.NUMBER_DIGITS:
-        raise too_long
+        raise _too_long(typed, prefix)
     size = int(mpz(whole + places)) * fmpq(10) ** (exponent - len(places))
     return -size if sign == "-" else size
+
+
+def _too_long(typed: str, prefix: str) -> LimitError:
+    return LimitError(
+        f"{prefix}{shown(typed)} is past the limit of {limits.NUMBER_DIGITS:,} "
+        "for a number's digits and for its exponent; round or rescale it"
+    )
 
 
 def fraction(value: object) -> Fraction:

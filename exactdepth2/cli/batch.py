@@ -22,7 +22,7 @@ from exactdepth2.learning.network import json_integer
 @options.together(options.rule, options.max_blocks, options.example_table)
 @options.together(options.digits, options.all_rows, options.as_json)
 def batch(data: str, queries: str, **flags: Any) -> None:
-    """Learn from DATA in the batch model (section 4), and predict on QUERIES."""
+    """Predict on QUERIES with section 4's batch learner of DATA."""
     table = options.load_table(data, flags)
     given = options.learner_options(flags)
     settings, examples = read_batch(table.inputs, table.labels, given, table.place)

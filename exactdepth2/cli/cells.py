@@ -66,7 +66,7 @@ def weights(points: str, minimal: bool, **flags: Any) -> None:
                 {"label": label, "weights": [json_integer(c) for c in vector]}
                 for label, vector in found.items()
             ],
-            "largest": text(largest),
+            "largest": json_integer(largest),
             "cramer_bound": text(cramer_bound(d, P)),
             "bound": text(paper_box(d, P)),
         }

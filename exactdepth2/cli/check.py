@@ -9,9 +9,10 @@ from exactdepth2.claims.report import Report
 from exactdepth2.cli import options, output, plots
 from exactdepth2.cli.claims import GISTS, claims_to_json, print_claims, status_of
 from exactdepth2.cli.output import Status, figure, outward, span, written
-from exactdepth2.files.networks import read_network, require_replaceable, write_network
+from exactdepth2.files.documents import require_replaceable
+from exactdepth2.files.networks import read_network, write_network
 from exactdepth2.files.text import source_name
-from exactdepth2.learning.examples import forecast_blocks
+from exactdepth2.learning.network import FORMAT
 from exactdepth2.learning.settings import Settings
 from exactdepth2.learning.spreading import spread
 
@@ -25,13 +26,12 @@ from exactdepth2.learning.spreading import spread
 @options.together(plots.plot, options.digits, options.as_json)
 def check(data: str, against: str | None, save_network: str | None, **flags: Any) -> Status:
     """Check the paper's claims on every trial of DATA."""
-    settings, examples = options.load_examples(data, flags)
+    settings, examples = options.load_examples(data, flags, all_cells=True)
     comparator = None if against is None else read_network(against, settings)
     pair = flags["constants"]
     constants = None if pair is None else read_constants(pair.split(","))
     if save_network is not None:
-        require_replaceable(save_network)
-    output.announce(forecast_blocks(settings, examples, keeps_all=True))
+        require_replaceable(save_network, f'"{FORMAT}"', "saved network")
     try:
         with spread(settings, flags["workers"], flags["scheduler"]) as make_blocks:
             report = check_examples(

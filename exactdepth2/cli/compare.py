@@ -18,30 +18,35 @@ from exactdepth2.errors import InputError
 from exactdepth2.files import tables
 from exactdepth2.files.text import source_name
 
-_COLUMN_FLAG = "--prediction-column"
-
 
 @click.command()
 @click.argument("data")
 @click.argument("predictions")
-@click.option(_COLUMN_FLAG, "column", metavar="NAME", help="If PREDICTIONS has several columns.")
+@click.option(
+    "--prediction-column", "column", metavar="NAME", help="If PREDICTIONS has several columns."
+)
 @click.option(
     "--tolerance", metavar="NUMBER", help="Largest error.  [default: derived, often 1e-9]"
 )
 @options.together(options.learner, options.example_table, plots.plot, options.as_json)
 def compare(data: str, predictions: str, column: str | None, **flags: Any) -> Status:
-    """Judge PREDICTIONS, recorded on each row of DATA before learning from it."""
+    """Judge the PREDICTIONS that another learner made on DATA.
+
+    Each is recorded before learning from its row.
+    """
     if data == predictions == "-":
         raise InputError("only one of DATA and PREDICTIONS can be standard input")
     tolerance = None if flags["tolerance"] is None else rational(flags["tolerance"], "--tolerance")
     if tolerance is not None and tolerance < fmpq(1, 10**DIGITS):
         raise InputError(f"--tolerance must be at least 1e-{DIGITS}, the last place compared")
     problem = Problem.online(*options.load_examples(data, flags | {"digits": DIGITS}))
-    values = _read_column(predictions, column)
+    values = tables.read_predictions(predictions, column)
     if len(values) != len(problem.xs):
+        is_series = len(values) == len(problem.xs) + 1 and values[0] == 0
+        hint = "; if the first 0 is the header that pandas writes, use header=False" * is_series
         raise InputError(
             f"{source_name(predictions)} has {len(values):,} predictions, but {source_name(data)} "
-            f"has {len(problem.xs):,} rows; record one for each row"
+            f"has {len(problem.xs):,} rows; record one for each row{hint}"
         )
     with output.progress("Learning", runs(problem) * len(values)) as advance:
         comparison = recorded.compare(problem, values, tolerance, advance)
@@ -58,16 +63,6 @@ def compare(data: str, predictions: str, column: str | None, **flags: Any) -> St
         series = source_name(predictions), [c.error for c in judged], [c.tolerance for c in judged]
         plots.save(draw([series]), flags["plot"])
     return {True: Status.WELL, False: Status.FAILS, None: Status.UNDECIDED}[comparison.agrees]
-
-
-def _read_column(source: str, column: str | None) -> list[fmpq]:
-    table = tables.read_points(source, columns=column, flag=_COLUMN_FLAG)
-    if len(table.input_names) > 1:
-        raise InputError(
-            f"{source_name(source)} has {len(table.input_names)} columns; pick the predictions "
-            f"with {_COLUMN_FLAG}, or if its commas are decimal, put the line sep=; first"
-        )
-    return [value for (value,) in table.inputs]
 
 
 def _largest_error(comparison: Comparison) -> fmpq:
@@ -89,11 +84,11 @@ def _body(problem: Problem, comparison: Comparison) -> dict[str, object]:
         "trials": [
             {
                 "expected": written(problem, expected),
-                "actual": written(problem, actual),
+                "actual": None if actual is None else written(problem, actual),
                 "tolerance": text(tolerance),
             }
             for _, expected, actual, _, tolerance in comparison.checks
-            if expected is not None and actual is not None
+            if expected is not None
         ],
     }
 

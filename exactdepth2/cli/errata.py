@@ -15,7 +15,9 @@ from exactdepth2.errors import InputError, shown
 @click.argument("ids", nargs=-1)
 @options.together(options.digits, options.as_json)
 def errata(ids: tuple[str, ...], **flags: Any) -> Status:
-    """Recompute the counterexamples to the printed claims: IDS, or E1 to E10.
+    """Recompute the counterexamples to the printed claims.
+
+    It shows IDS, or E1 to E10.
 
     A verdict is the printed claim's, so "fails" confirms the erratum. Exit status: 0 if every
     erratum is confirmed, 1 if one is not, and 3 if one is undecided.

@@ -19,7 +19,7 @@ from exactdepth2.learning.batch import read_batch
 @click.option("--mass", metavar="NAME", help="The column of the rows' masses.  [default: equal]")
 @options.together(options.rule, options.example_table, options.digits, options.as_json)
 def expected(data: str, sample_size: str, mass: str | None, **flags: Any) -> Status:
-    """Check Theorem 4.2 exactly, on the distribution whose support is the rows of DATA."""
+    """Check Theorem 4.2 exactly, for draws from the rows of DATA."""
     m = integer(sample_size, "the sample size m", least=1)
     if mass is not None and flags["columns"] is not None:
         flags["columns"] += f",{mass}"

@@ -49,17 +49,26 @@ def exactdepth2() -> None:
 
 
 def execute(arguments: Sequence[str]) -> int:
-    """Run a command, and give its exit status."""
+    """Run a command, and give its exit status. Click's own `main` would use 1 for other things."""
     try:
-        return int(exactdepth2.main(arguments, "exactdepth2", standalone_mode=False) or Status.WELL)
+        with exactdepth2.make_context("exactdepth2", list(arguments)) as context:
+            return int(exactdepth2.invoke(context) or Status.WELL)
+    except click.exceptions.Exit as done:
+        return done.exit_code
     except click.ClickException as error:
         error.show()
         return Status.BAD_INPUT
-    except click.Abort:
+    except KeyboardInterrupt:
         return Status.INTERRUPTED
     except (InputError, LimitError) as error:
         click.echo(f"Error: {error}", err=True)
         return Status.BAD_INPUT if isinstance(error, InputError) else Status.UNDECIDED
+    except OSError as error:  # a closed pipe or a full disk under standard output
+        sys.stdout = None  # or Python would try to flush it again
+        if isinstance(error, BrokenPipeError):
+            return Status.PIPE_CLOSED
+        click.echo(f"Error: {error.strerror or error}", err=True)
+        return Status.BAD_INPUT
     except MemoryError:
         click.echo("Error: out of memory; lower --max-blocks, or use --workers", err=True)
         return Status.UNDECIDED

@@ -7,11 +7,12 @@ import click
 from flint import fmpq
 
 from exactdepth2.arithmetic.numbers import rational
+from exactdepth2.cli.output import announce
 from exactdepth2.errors import InputError
 from exactdepth2.files import tables
 from exactdepth2.geometry.cells import read_points
 from exactdepth2.geometry.cones import Vector
-from exactdepth2.learning.examples import Example, read_examples
+from exactdepth2.learning.examples import Example, forecast_blocks, read_examples
 from exactdepth2.learning.settings import PROFILES, TRANSFER_NAMES, Options, Settings, read_digits
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -97,10 +98,15 @@ def load_table(source: str, flags: Flags) -> tables.Table:
     return tables.read_examples(source, scale=scale(flags), **picks)
 
 
-def load_examples(source: str, flags: Flags) -> tuple[Settings, list[Example]]:
-    """The sequence for an on-line learner, and its settings."""
+def load_examples(
+    source: str, flags: Flags, all_cells: bool = False
+) -> tuple[Settings, list[Example]]:
+    """The sequence for an on-line learner, and its settings. Says if the run will be large."""
     table = load_table(source, flags)
-    return read_examples(table.inputs, table.labels, learner_options(flags), table.place)
+    given = learner_options(flags)
+    settings, examples = read_examples(table.inputs, table.labels, given, table.place)
+    announce(forecast_blocks(settings, examples, all_cells))
+    return settings, examples
 
 
 def load_points(source: str, flags: Flags) -> tuple[list[Vector], int]:

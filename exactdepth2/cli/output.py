@@ -31,6 +31,7 @@ class Status(IntEnum):
     BAD_INPUT = 2
     UNDECIDED = 3
     INTERRUPTED = 130
+    PIPE_CLOSED = 141
 
 
 def print_json(command: str, settings: Mapping[str, object], body: Mapping[str, object]) -> None:
@@ -94,7 +95,7 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]], whole: b
     for row in rows:
         table.add_row(*(Text(cell, style=_STYLES.get(cell, "")) for cell in row))
     # A pipe has no width, and folding would break numbers apart.
-    console = Console(width=None if sys.stdout.isatty() else 10**7)
+    console = Console(width=None if sys.stdout and sys.stdout.isatty() else 10**7)
     with console.capture() as capture:
         console.print(table)
     click.echo("\n".join(line.rstrip() for line in capture.get().splitlines()))
@@ -114,13 +115,13 @@ def describe(settings: Mapping[str, object]) -> str:
     words += ["monotone"] * bool(settings.get("monotone"))
     values = {name: settings.get(name) for name in ("N", "d", "P", "U", "delta", "rate", "a", "b")}
     shown = [f"{name} = {value}" for name, value in values.items() if value is not None]
-    return f"{', '.join(words)}: {', '.join(shown)}"
+    return f"{', '.join(words)}: {', '.join(shown)}".removesuffix(": ")
 
 
 @contextmanager
 def progress(heading: str, total: int | None) -> Iterator[Callable[[], None]]:
     """Gives a function to call after each step. It shows nothing unless on a terminal."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield lambda: None
         return
     from rich.console import Console

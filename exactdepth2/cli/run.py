@@ -10,7 +10,7 @@ from exactdepth2.arithmetic.numbers import text
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status, figure, written
 from exactdepth2.errors import LimitError
-from exactdepth2.learning.examples import Example, forecast_blocks
+from exactdepth2.learning.examples import Example
 from exactdepth2.learning.run import Run, Trial, make_experts
 from exactdepth2.learning.spreading import spread
 
@@ -22,8 +22,6 @@ from exactdepth2.learning.spreading import spread
 def run(data: str, **flags: Any) -> Status:
     """Predict on each row of DATA, then learn from its label."""
     settings, examples = options.load_examples(data, flags)
-    keeps_all = settings.transfer != "threshold" and settings.C > 0
-    output.announce(forecast_blocks(settings, examples, keeps_all))
     with spread(settings, flags["workers"], flags["scheduler"]) as make_blocks:
         learner = Run(settings, len(examples), partial(make_experts, make_blocks=make_blocks))
         trials, status = _learn(learner, examples)

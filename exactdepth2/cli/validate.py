@@ -1,10 +1,10 @@
 """`exactdepth2 validate`."""
 
-import os
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
 
 import click
@@ -23,19 +23,19 @@ from exactdepth2.conformance.validation import (
 )
 from exactdepth2.conformance.validation import validate as validate_cases
 from exactdepth2.errors import InputError, shown
-from exactdepth2.files.documents import write_whole
-from exactdepth2.files.text import source_name
+from exactdepth2.files.documents import require_replaceable, write_whole
 
 _TIMEOUTS_OF_PATIENCE = 3
 _FAULTS = {fault.flag: fault for fault in Fault}
+_filter = partial(click.option, multiple=True, type=str.lower)
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True, metavar="-- COMMAND...")
 @click.option("--fixtures", metavar="DIR", help="A folder, or one file.  [default: the suite]")
 @click.option("--hard", is_flag=True, help="Add the cases that sound doubles may miss.")
-@click.option("--id", "ids", metavar="PATTERN", multiple=True, help="Only these, as in 'depth2-*'.")
-@click.option("--flag", "flags", metavar="FAULT", multiple=True, help="Only cases that catch it.")
+@_filter("--id", "ids", metavar="PATTERN", help="Only these, as in 'depth2-*'.")
+@_filter("--flag", "flags", metavar="FAULT", help="Only cases that catch it.")
 @click.option("--fuzz", type=float, metavar="SECONDS", help="Try fresh random cases instead.")
 @click.option("--seed", type=int, help="Of the suite, or of --fuzz.  [default: 0]")
 @click.option("--timeout", default=10.0, metavar="SECONDS", show_default=True, help="For a reply.")
@@ -86,9 +86,8 @@ def _check_flags(flags: Flags) -> None:
         raise InputError("--fuzz and --seed make their own cases; leave them out with --fixtures")
     for name in set(flags["flags"]) - _FAULTS.keys():
         raise InputError(f"there is no fault {shown(name)}; the faults are {', '.join(_FAULTS)}")
-    junit = flags["junit"]
-    if junit is not None and not os.path.isdir(os.path.dirname(junit) or "."):
-        raise InputError(f"cannot write {source_name(junit)}: make its folder first")
+    if flags["junit"] is not None:
+        require_replaceable(flags["junit"], '<testsuite name="exactdepth2"', "report of validate")
 
 
 def _chosen(stored: list[Case] | None, flags: Flags) -> Iterator[Case]:

@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 
 from exactdepth2 import limits
 from exactdepth2.conformance import fixtures
-from exactdepth2.conformance.cases import Case
+from exactdepth2.conformance.cases import Case, solve
+from exactdepth2.conformance.play import check
 from exactdepth2.errors import InputError, LimitError, located, shown
 from exactdepth2.files.documents import read_json
 from exactdepth2.files.text import source_name
@@ -23,6 +24,8 @@ def read_cases(source: str) -> list[Case]:
     """The cases that a folder's manifest lists, or the one case in a file."""
     path = Path(source)
     if os.path.isdir(path):
+        if not os.path.lexists(path / MANIFEST):
+            raise InputError(f"{source_name(source)} has no {MANIFEST}; name one fixture's file")
         listed = _read_manifest(path)
         return [_read_case(path / name, listed[name]) for name in listed if name != SCHEMA]
     if path.name == MANIFEST:
@@ -108,4 +111,17 @@ def _read_case(path: Path, checksum: str | None) -> Case:
         case = fixtures.from_document(document)
         if checksum is not None and case.id != path.stem:
             raise InputError(f"a file in a manifest must be named after its id, {case.id}")
+        if checksum is None:
+            _require_true(case)
         return case
+
+
+def _require_true(case: Case) -> None:
+    """With no checksum to vouch for a file, an edit to it would be blamed on the client."""
+    exact = solve(case.problem).expected
+    places = exact.keys() | case.expected.keys()
+    if not all(check(case, place, exact.get(place), case.tolerance).agrees for place in places):
+        raise InputError(
+            '"expected" does not follow from the inputs and settings, so the file was edited; '
+            "restore it, or make a new case with fixtures --from"
+        )

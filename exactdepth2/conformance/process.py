@@ -62,7 +62,9 @@ class Client:
         line = json.dumps(request, separators=(",", ":")).encode() + b"\n"
         process = self._running()
         try:
-            return _read_reply(process.exchange(line, self._timeout))
+            return _read_reply(
+                process.exchange(line, self._timeout, request.get("op", "a request"))
+            )
         except ClientError as error:
             self._kill()
             raise ClientError(f"{error}{process.log_tail()}") from None
@@ -137,7 +139,7 @@ class _Process:
         self._log = b""
         self._logged = 0
 
-    def exchange(self, request: bytes, timeout: float) -> bytes:
+    def exchange(self, request: bytes, timeout: float, op: object) -> bytes:
         """Send one line and return the one line that answers it."""
         deadline = time.monotonic() + timeout
         self._logged = 0
@@ -153,7 +155,7 @@ class _Process:
                 raise ClientError(
                     f"the client did not read its request within {timeout:g} s"
                     if self._unsent
-                    else f"the client did not answer within {timeout:g} s; "
+                    else f"the client did not answer {op} within {timeout:g} s; "
                     "it must end each reply with a newline and flush it"
                 )
             # A dead client's children can hold its output open, so look at the process too.

@@ -39,11 +39,14 @@ class Comparison:
 
 def compare(
     problem: Problem,
-    recorded: Sequence[fmpq],
+    recorded: Sequence[fmpq | None],
     tolerance: fmpq | None = None,
     on_trial: Callable[[], None] = lambda: None,
 ) -> Comparison:
-    """Unless one is given, each trial's tolerance is that of the sequence up to it."""
+    """Unless one is given, each trial's tolerance is that of the sequence up to it.
+
+    A prediction that was not finite is None, and is wrong.
+    """
     solution = solve(problem, on_trial)
     case = solution.case("recorded", problem)
     checks = [
@@ -54,7 +57,8 @@ def compare(
     divergence = next((c for c in judged if not c.agrees), None)
     diagnosis, rounding = Diagnosis(()), None
     if divergence:
-        slips = [ZERO] * len(recorded) if problem.is_winnow else _rounding_errors(recorded)
+        finite = [value or ZERO for value in recorded]
+        slips = [ZERO] * len(recorded) if problem.is_winnow else _rounding_errors(finite)
         lenient = [
             c._replace(tolerance=c.tolerance + slip) for c, slip in zip(judged, slips, strict=False)
         ]

@@ -120,7 +120,10 @@ def describe_difference(problem: Problem, check: Check) -> str:
         place = f"cell {shown(check.place)}"
     else:
         place = f"trial {check.place}" if problem.is_online else f"tau = {check.place - 1}"
-    expected, actual = ("none" if v is None else figures(v) for v in (check.expected, check.actual))
+    lacking = "no finite number" if problem.is_online else "none"
+    expected, actual = (
+        lacking if v is None else figures(v) for v in (check.expected, check.actual)
+    )
     return f"{place}: expected {expected}, got {actual}"
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+from contextlib import suppress
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import NoReturn
@@ -13,6 +14,10 @@ from exactdepth2.errors import InputError, LimitError, located, shown
 from exactdepth2.files.text import read_text, source_name
 
 
+class _Decimal(Decimal):
+    __repr__ = Decimal.__str__  # as it was typed, for messages
+
+
 def parse_json(text: str) -> object:
     """Numbers come back as int or Decimal, never as float."""
     too_deep = LimitError(f"the JSON is nested past the limit of {limits.JSON_DEPTH} levels")
@@ -20,7 +25,7 @@ def parse_json(text: str) -> object:
         document = json.loads(
             text,
             parse_int=lambda digits: integer(digits, "a number"),
-            parse_float=Decimal,
+            parse_float=_Decimal,
             parse_constant=_not_a_number,
             object_pairs_hook=_unique_keys,
         )
@@ -59,6 +64,20 @@ def read_json(source: str) -> object:
     text = read_text(source)
     with located(source_name(source)):
         return parse_json(text)
+
+
+def require_replaceable(path: str, mark: str, kind: str) -> None:
+    """Refuse, before a long run, to write over anything but a `kind`, which has `mark` early on."""
+    name = source_name(path)
+    if path == "-" or not os.path.isdir(os.path.dirname(path) or "."):
+        raise InputError(
+            f"cannot write a {kind} to {shown(path)}; name a file in a folder that exists"
+        )
+    if os.path.lexists(path):
+        with suppress(InputError, LimitError):
+            if os.path.isfile(path) and mark in (read_text(path)[:200] or mark):
+                return
+        raise InputError(f"{name} exists and is not a {kind}; name another file")
 
 
 def write_whole(path: str | Path, content: str | bytes) -> None:

@@ -71,6 +71,12 @@ def find_layout(text: str, source: str) -> Layout:
     text = io.StringIO(text, newline=None).read()
     if text.count("\n") > limits.TABLE_LINES:
         raise LimitError(f"{source} is past the limit of {limits.TABLE_LINES:,} lines; shorten it")
+    spaced = text.replace(",", " ").replace(";", " ")
+    if len(spaced.split(maxsplit=limits.TABLE_CELLS)) > limits.TABLE_CELLS:
+        raise LimitError(
+            f"{source} is past the limit of {limits.TABLE_CELLS:,} cells; "
+            "save fewer rows or columns"
+        )
     if declared := _DECLARATION.match(text):
         text = text[declared.end() - 1 :]  # its line still counts
     lines = text.split("\n")
@@ -94,6 +100,11 @@ def find_layout(text: str, source: str) -> Layout:
                 "and start a title or note with '# '"
             )
     header = header or _commented_header(lines[: rows[0].line - 1], separator, width)
+    if not header and _is_numbered_header(rows, width):
+        raise InputError(
+            f"{source}, row {rows[0].line} may be the header that pandas gives unnamed columns; "
+            "save with header=False, or if it is data, write its 0 as 0.0"
+        )
     return Layout(separator, header, rows, width)
 
 
@@ -182,6 +193,20 @@ def _header_and_body(
     raise InputError(
         f"{source}, row {last.line}: the header names {last.filled} of the columns, "
         f"but the rows have {filled}; {hint}"
+    )
+
+
+def counts_from_zero(row: Row) -> bool:
+    """Whether a row is 0, 1, 2, …, which is what pandas calls columns that have no names."""
+    return all(cell == str(column) for column, cell in enumerate(row.cells))
+
+
+def _is_numbered_header(rows: list[Row], width: int) -> bool:
+    """It is as good a row as any, unless some column below it writes even integers as 3.0."""
+    columns = ([row.cells[column] for row in rows[1:_SAMPLE]] for column in range(width))
+    return counts_from_zero(rows[0]) and any(
+        all("." in cell for cell in cells) and any(cell.endswith(".0") for cell in cells)
+        for cells in columns
     )
 
 

@@ -7,17 +7,26 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from flint import fmpq
 
 from exactdepth2 import limits
 from exactdepth2.arithmetic.numbers import rational
 from exactdepth2.errors import InputError, LimitError, shown
-from exactdepth2.files.layout import MISSING, TRUTH, find_layout, is_name, is_value
+from exactdepth2.files.layout import (
+    MISSING,
+    TRUTH,
+    counts_from_zero,
+    find_layout,
+    is_name,
+    is_value,
+)
 from exactdepth2.files.text import read_text, source_name
 
 _UNSCALED = fmpq(1)
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")  # the name that pandas gives an index on a second save
+_NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’_\s]\d{3})+([.,]\d+)?")
 _DECIMAL_OR_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -54,13 +63,28 @@ def read_examples(
     return file.table(scale, positive)
 
 
-def read_points(
-    source: str, *, columns: str | None = None, scale: fmpq = _UNSCALED, flag: str = "--columns"
-) -> Table:
-    """As `read_examples`, for a table without a label. Messages call `columns` by its `flag`."""
-    file = _File(source, flag)
+def read_points(source: str, *, columns: str | None = None, scale: fmpq = _UNSCALED) -> Table:
+    """As `read_examples`, for a table in which every column is an input."""
+    file = _File(source, "--columns")
     file.pick(columns)
     return file.table(scale, None)
+
+
+def read_predictions(source: str, column: str | None) -> list[fmpq | None]:
+    """One column that a program wrote, with None for NaN and infinity."""
+    file = _File(source, "--prediction-column")
+    file.pick(column)
+    if len(file.inputs) > 1:
+        raise InputError(
+            f"{file.source} has {len(file.inputs)} columns; pick the predictions with "
+            f"{file.flag}, or if its commas are decimal, put the line sep=; first"
+        )
+    file.check_decimal_marks()
+    (picked,) = file.inputs
+    return [
+        None if _NOT_FINITE.fullmatch(cells[picked]) else file.number(row, picked)
+        for row, (_, cells) in enumerate(file.layout.rows)
+    ]
 
 
 def read_queries(source: str, training: Table, scale: fmpq) -> Table:
@@ -93,6 +117,7 @@ class _File:
         self.names = self.layout.header or [""] * self.layout.width
         self.flag = flag
         self.leave_out = f"pick other columns with {flag}" if flag else "remove the column"
+        self.may_be_header = self.layout.width > 2 and counts_from_zero(self.layout.rows[0])
         self.digits = 0
         self.label: int | None = None
 
@@ -100,18 +125,20 @@ class _File:
         self.inputs = self._all_inputs() if columns is None else self._picked_inputs(columns)
 
     def table(self, scale: fmpq, positive: str | None) -> Table:
-        self._check_decimal_marks()
+        self.check_decimal_marks()
         inputs, labels = [], []
         classes = self._classes(positive) if positive is not None else None
         for row in range(len(self.layout.rows)):
-            inputs.append(tuple(self._number(row, column, scale) for column in self.inputs))
+            inputs.append(tuple(self.number(row, column, scale) for column in self.inputs))
             if self.label is not None:
-                labels.append(next(classes) if classes else self._number(row, self.label))
+                labels.append(next(classes) if classes else self.number(row, self.label))
         names = [self.names[column] or str(column + 1) for column in self.inputs]
         return Table(inputs, labels, names, self)
 
     def place(self, row: int, column: int | None) -> str:
         line = f"{self.source}, row {self.layout.rows[row].line}"
+        if row == 0 and self.may_be_header:
+            line += " (if that is pandas' header, save with header=False)"
         if column is None:
             return line
         name = self.names[column]
@@ -169,7 +196,7 @@ class _File:
             f"{self.layout.width}" + (f" or one of {known}" if named else ", as there is no header")
         )
 
-    def _check_decimal_marks(self) -> None:
+    def check_decimal_marks(self) -> None:
         """Refuse a table in which 1.234 or 1,234 could be a whole number."""
         columns = self.inputs if self.label is None else [*self.inputs, self.label]
         doubtful: dict[str, tuple[int, int]] = {}
@@ -202,7 +229,7 @@ class _File:
             hint += "; if this row is a header over an unnamed index, save without both"
         raise InputError(f"{self.place(row, column)}: the value is missing ({shown(cell)}); {hint}")
 
-    def _number(self, row: int, column: int, scale: fmpq = _UNSCALED) -> fmpq:
+    def number(self, row: int, column: int, scale: fmpq = _UNSCALED) -> fmpq:
         cell = self._cell(row, column)
         try:
             number = _value(cell) * scale
@@ -252,6 +279,7 @@ class _File:
             yield fmpq(int(label == one))
 
 
+@lru_cache(maxsize=4096)
 def _value(cell: str, name: str = "") -> fmpq:
     return rational(
         TRUTH.get(cell.lower(), cell.replace(",", ".")) if is_value(cell) else cell, name

@@ -29,7 +29,7 @@ def read_numbers(x: Iterable[object], place: Callable[[int], str], length: int |
     entries = sequence(x, "a pattern")
     if length is not None and len(entries) != length:
         raise InputError(f"{place(0)} starts a pattern of {len(entries)} inputs, not {length}")
-    return tuple(rational(entry, place(i)) for i, entry in enumerate(entries))
+    return tuple([v if type(v) is fmpq else rational(v, place(i)) for i, v in enumerate(entries)])
 
 
 def read_pattern(settings: Settings, x: Iterable[object], place: Callable[[int], str]) -> Pattern:
@@ -92,10 +92,14 @@ def read_examples(
     ]
 
 
-def forecast_blocks(settings: Settings, examples: Sequence[Example], keeps_all: bool) -> int:
-    """The most blocks that a run can reach. Refuses at once a run that needs too many."""
+def forecast_blocks(settings: Settings, examples: Sequence[Example], all_cells: bool) -> int:
+    """The most blocks that a run can reach. Refuses at once a run that needs too many.
+
+    `all_cells` says that every cell will be made, even if the learner itself would make fewer.
+    """
     if settings.neuron:
         return settings.N
     rows = list(dict.fromkeys(tuple([int(value.p) for value in x]) for x, _ in examples))
     projections = ([tuple([x[i] for i in p]) for x in rows] for p in settings.projections)
+    keeps_all = all_cells or (settings.C > 0 and not isinstance(settings.rule, Winnow))
     return forecast(projections, settings.d, settings.max_blocks if keeps_all else None)

@@ -77,7 +77,10 @@ def network_from_json(document: object, settings: Settings) -> Network:
     if isinstance(document, Mapping):
         stated = document.get("format", FORMAT), document.get("version", 1)
         if stated[0] != FORMAT or rational(stated[1], "version") != 1:
-            raise InputError(f"this is {shown(stated[0])}, but version 1 of {FORMAT} is needed")
+            raise InputError(
+                f"this is version {shown(stated[1])} of {shown(stated[0])}, "
+                f"but version 1 of {FORMAT} is needed"
+            )
     if settings.neuron:
         weights = _list(document, "weights", "a neuron")
         if len(weights) != settings.N:

@@ -131,7 +131,7 @@ def test_cells_survive_long_integers(command):
 def test_weights_gives_the_smallest_beside_the_bounds(command):
     result = command("weights points --minimal --json", points="2\n3\n").json
     assert {"label": "10", "weights": [3, -1]} in result["cells"]
-    assert [result[key] for key in ("largest", "cramer_bound", "bound")] == ["3", "6", str(24**3)]
+    assert [result[key] for key in ("largest", "cramer_bound", "bound")] == [3, "6", str(24**3)]
 
 
 def test_winnow_prints_rationals_and_a_long_table_only_its_ends(command):

@@ -82,7 +82,7 @@ def test_a_column_can_be_picked(command):
     ("flags", "column", "message"),
     [
         ("", "0.5\n", "has 1 predictions, but data has 6 rows"),
-        ("", "0.5\nnan\n", "row 2"),
+        ("", "0.5\nNA\n", "row 2"),
         ("", "0,5\n0,6\n", "sep=;"),
         ("--tolerance -1", recorded(), "--tolerance must be at least"),
     ],
@@ -90,3 +90,16 @@ def test_a_column_can_be_picked(command):
 def test_refusals(command, flags, column, message):
     result = command(f"{LINE} {flags}", data=DATA, column=column)
     assert (result.status, message in result.err) == (2, True), result.err
+
+
+@pytest.mark.parametrize("word", ["nan", "-inf", "Inf", "NaN"])
+def test_a_prediction_that_is_not_finite_differs(command, word):
+    column = "\n".join([*recorded().split()[:3], word, word, word])
+    result = command(LINE, data=DATA, column=column)
+    assert (verdict(result)[:3], result.json["trials"][3]["actual"]) == ((1, False, 4), None)
+    assert "got no finite number" in command("compare data column --neuron --plot e.png").out
+
+
+def test_the_header_of_an_unnamed_series_is_named_as_the_cause(command):
+    result = command(LINE, data=DATA, column="0\n" + recorded())
+    assert (result.status, "header=False" in result.err) == (2, True)

@@ -111,8 +111,8 @@ def test_a_surplus_line_at_the_end_is_an_error(validate):
         ("--flag nothing", "there is no fault"),
         ("--fuzz nan", "positive number of seconds"),
         ("--fixtures . --fuzz 1", "leave them out"),
-        ("--fixtures .", "cannot read manifest.json"),
-        ("--junit nowhere/report.xml", "make its folder"),
+        ("--fixtures .", "has no manifest.json"),
+        ("--junit nowhere/report.xml", "a folder that exists"),
     ],
 )
 def test_bad_flags_are_refused(validate, flags, message):
