@@ -223,3 +223,8 @@ def test_the_box_with_c_0_holds_a_node_whose_bias_is_0():
 def test_a_sum_exactly_delta_from_1_is_separated(u, verdict):
     options = {"transfer": "threshold", "neuron": True, "delta": "1/2"}
     assert check([[1]], [1], against={"weights": [u]}, **options).claims["1"].verdict == verdict
+
+
+def test_the_reported_losses_are_those_of_the_whole_sequence():
+    report = check([[0], [0]], [2, -3], transfer="identity", neuron=True, against={"weights": [1]})
+    assert report.total_loss == report.comparator_loss == 2**2 + 3**2

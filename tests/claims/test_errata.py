@@ -1,7 +1,7 @@
 """The errata's verdicts are computed. proofs_checks/ confirms their figures by a second route."""
 
 from fractions import Fraction
-from math import exp, log
+from math import cosh, exp, log
 
 import pytest
 
@@ -55,8 +55,13 @@ HIGH = 1 / (1 + exp(-2))
 @pytest.mark.parametrize(
     ("name", "left", "right"),
     [
+        ("E1", 1.6 - log(cosh(1.6)), 3 * log(2) - 4 * (log(1 + exp(1)) - 0.9) + entropy(0.9)),
+        ("E4", log(2) - entropy(3 / 4), 2 / 3 - 1 / 4),
+        ("E5", 4, 3 / 2 + 3 / 2 * log(2)),
+        ("E6", 2 * log(3 / 2) - 9 / 12, 1 / 8),
         ("E7", 185, 8 * 10 * log(10)),
         ("E8", 45, 45 / 2 + 8 * log(16)),
+        ("E9", 2, 1),
         # On a quarter of the draws the logistic labels are ½ and φ(2), and their mean is best.
         ("E10", (entropy((0.5 + HIGH) / 2) - (entropy(0.5) + entropy(HIGH)) / 2) / 4, 0),
     ],

@@ -100,3 +100,9 @@ def test_slacks_first_failures_and_sides_are_the_papers(options, nodes, a, b):
         if failure:
             figures += zip((claim.left, claim.right), sides[failure - 1], strict=True)
         assert all(abs(real(found.midpoint) - expected) < 1e-20 for found, expected in figures)
+
+
+def test_7_8_is_6_divided_by_a_over_several_projections():
+    """With two projections the first shares are ½, so f(u, vol₁) is not 0."""
+    claims = check(XS, YS, fan_in=1, constants=("1/20", 1)).claims
+    assert float(claims["7-8"].least_slack) == pytest.approx(20 * float(claims["6"].least_slack))

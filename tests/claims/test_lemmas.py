@@ -2,12 +2,13 @@
 
 from fractions import Fraction
 from itertools import product
+from random import Random
 
 import pytest
 from flint import fmpq
 
 from exactdepth2 import cells, check
-from exactdepth2.arithmetic.numbers import fraction
+from exactdepth2.arithmetic.numbers import fraction, rational
 from exactdepth2.claims.functions import Functions
 from exactdepth2.claims.lemmas import Census, lemma_3_3, lemma_3_5, take_census
 from exactdepth2.learning.projection import Projection
@@ -44,9 +45,11 @@ def test_lemma_3_5_allows_three_lines_seven_blocks_in_each_projection(blocks, ve
     assert (claim.verdict, claim.least_slack) == (verdict, 7 - blocks)
 
 
-@pytest.mark.parametrize("bound", [fmpq(0), fmpq(1, 10), fmpq(100)], ids=str)
-def test_the_census_exempts_only_small_blocks_that_hold_no_integer_point(bound):
-    points = [(2, 3), (3, 4), (2, 3), (-1, 2), (0, 0), (4, 4)]
+@pytest.mark.parametrize("multiple", [1, 2, 10**9])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_census_exempts_only_small_blocks_that_hold_no_integer_point(seed, multiple):
+    points = Random(seed).choices(list(product(range(-4, 5), repeat=2)), k=5)
+    bound = multiple * min(cells(points, box=1).values())
     projection = Projection((0, 1), resolve(2, {"range": 4, "box": 1}))
     expected, bounded = [], []
     for t, point in enumerate(points, 1):
@@ -56,6 +59,7 @@ def test_the_census_exempts_only_small_blocks_that_hold_no_integer_point(bound):
             "".join(str(int(c + a * x + b * y > 0)) for x, y in points[:t])
             for c, a, b in product((-1, 0, 1), repeat=3)
         }
-        bounded += [v for label, v in volumes.items() if label in held or v >= fraction(bound)]
+        bounded += [v for label, v in volumes.items() if label in held or v >= bound]
         expected.append((len(volumes), 27, min(volumes.values()), min(bounded)))
-    assert [tuple(map(fraction, row)) for row in take_census(projection, bound)] == expected
+    found = take_census(projection, rational(bound))
+    assert [tuple(map(fraction, census)) for census in found] == expected

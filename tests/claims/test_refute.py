@@ -6,7 +6,7 @@ from itertools import count
 import mpmath
 import pytest
 from flint import fmpq
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from exactdepth2 import InputError, LimitError
@@ -103,6 +103,12 @@ def test_winnows_comparator_is_separated_on_the_whole_sequence():
     assert all(abs(activation(found.network, x) - 1) >= 1 for x, _ in found.case.examples)
 
 
+def test_the_simplest_comparator_stays_within_the_norm():
+    """The first promotion has a slack of u·ln(3/2) + 1/72, so −1 would be simpler."""
+    found = refute({"transfer": "threshold", "profile": "printed", "norm": "1/3"}).counterexample
+    assert (found.case.examples, found.network) == ([((1,), 1)], [(Wire(0), fmpq(-1, 3))])
+
+
 def test_a_wrong_guess_is_not_reported(monkeypatch):
     monkeypatch.setattr(module, "_failing_comparator", lambda case: [(Wire(0), fmpq(0))])
     assert refute({"transfer": "threshold", "norm": 2}).counterexample is None
@@ -118,6 +124,7 @@ def test_what_cannot_be_searched_is_refused():
 
 
 @given(st.lists(st.fractions(-20, 20, max_denominator=300), min_size=3, max_size=3))
+@example([Fraction(1, 100), Fraction(1, 100), Fraction(1, 7)])
 def test_simplest_agrees_with_brute_force(numbers):
     low, inside, high = sorted(numbers)
     for q in count(1):

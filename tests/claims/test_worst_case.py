@@ -37,8 +37,8 @@ def assert_square_loss(x, y, a):
 
 
 @pytest.mark.parametrize("a", ["1/100", 2])
-@pytest.mark.parametrize("y", ["1/2", "-1/2", 7, -7])
-@pytest.mark.parametrize("x", [1, "2/9"])
+@pytest.mark.parametrize("y", ["1/2", "-1/2", "7/2", "-7/2"])
+@pytest.mark.parametrize("x", [1, "1/3", "2/9", 0])
 @mpmath.workdps(50)
 def test_the_square_loss_is_worst_at_the_vertex_or_at_an_end(x, y, a):
     assert_square_loss(x, y, a)
@@ -115,3 +115,8 @@ def test_winnow_is_worst_at_a_separated_sum(variant, norm, x, y, alpha, growth, 
     )
     options = {"transfer": "threshold", "neuron": True, "norm": norm, "delta": "1/2"}
     assert_least_and_replayable([x], [y], options | variant | {"constants": ("1/50", b)}, least)
+
+
+def test_where_no_block_fires_every_comparator_has_the_learners_loss():
+    claim = check([[0]], [1], transfer="identity", box=0, constants=(1, 3)).claims["1-all"]
+    assert claim.least_slack == 3 - 1

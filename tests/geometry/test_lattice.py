@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.cells import arrange
-from exactdepth2.geometry.lattice import integer_point, smallest_weights
+from exactdepth2.geometry.lattice import _least, _middle_first, integer_point, smallest_weights
 
 
 def label_of(c, points):
@@ -97,3 +97,18 @@ def test_exclusive_or_has_no_weights():
 
 def test_without_points_zero_will_do():
     assert integer_point([], 0, 0) == smallest_weights([], 0) == (0,)
+
+
+def test_the_search_leaves_out_no_slice():
+    for low, high in product(range(-4, 5), repeat=2):
+        assert sorted(_middle_first(low, high)) == list(range(low, high + 1))
+
+
+@pytest.mark.parametrize("low", [-20, 0, 1])
+def test_bisection_finds_the_least_though_each_answer_is_the_worst_allowed(low):
+    for least in range(low, 40):
+
+        def within(most, least=least):
+            return (most,) if most >= least else None
+
+        assert _least(sum, within, low, (40,)) == (least,)

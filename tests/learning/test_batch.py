@@ -169,3 +169,9 @@ def test_bad_input_is_named(call, message):
 def test_settings_have_no_range_or_box():
     used = BatchLearner([[0]], [0], range=None, box=None, neuron=False).settings
     assert (used["P"], used["C"], used["d"], used["rate"]) == (None, None, 1, "1/4")
+
+
+def test_winnow_decides_a_tie_after_an_update_exactly():
+    # Half of the weight 3 fires. The mistake divides that by α = 3/2, which leaves exactly 1.
+    learner = BatchLearner([[0]], [0], transfer="threshold", monotone=True, norm=3)
+    assert learner.query([0]).by_tau == (1, 1)

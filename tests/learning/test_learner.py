@@ -173,7 +173,10 @@ def test_bad_examples_change_nothing(x, y, cause):
         ({"U": 3}, "no setting 'U'"),
         ({"norm": 0}, "positive"),
         ({"fan_in": 0}, "at least 1"),
+        ({"range": 0}, "at least 1"),
+        ({"max_blocks": 0}, "at least 1"),
         ({"transfer": "relu"}, "one of"),
+        ({"transfer": 1}, "one of"),
         ({"transfer": "tanh", "profile": "printed"}, "prints no rate"),
         ({"monotone": True}, "threshold"),
         ({"transfer": "threshold", "delta": 2}, "at most 1"),
@@ -227,6 +230,9 @@ def test_a_sum_that_cancels_by_symmetry_is_exactly_zero():
     neuron = Learner(2, neuron=True, transfer="identity")
     play(neuron, [[1, 0], [0, 1]], [1, -1])
     assert neuron.predict([1, 1]) == 0
+    halved = Learner(2, neuron=True, transfer="identity")
+    play(halved, [["1/2", 0], [0, 1]], [2, -1])
+    assert halved.predict([1, 1]) == 0
     disjoint = Learner(1, range=1, box=0)
     disjoint.update([1], 1)
     assert disjoint.predict([-1]) == Fraction(1, 2)
@@ -260,6 +266,9 @@ def test_a_sum_that_all_but_cancels_is_not_taken_for_zero():
     faint = Learner(2, range=9, box=0, transfer="identity")
     play(faint, [[1, 0], [-1, 0]], [hair, -hair])
     assert not faint.predict([1, 9]).is_exact
+    biased = Learner(1, range=1, transfer="identity")
+    biased.update([0], hair)
+    assert not biased.predict([0]).is_exact
 
 
 def test_winnows_blocks_are_exact_though_no_prediction_was_close():
@@ -284,3 +293,11 @@ def test_settings_that_do_not_apply_are_reported_as_none():
 
     assert reported(neuron=True) == ["neuron", None, None, None, None]
     assert reported(range=5, transfer="threshold") == ["depth2", 2, "5", str(80**6), "1"]
+
+
+def test_settings_at_a_limit_are_accepted():
+    widest = Learner(limits.PROJECTIONS, neuron=True, fan_in=40, digits=limits.DIGITS)
+    assert widest.block_count == limits.PROJECTIONS
+    assert Learner(limits.PROJECTIONS, fan_in=1, range=1).block_count == limits.PROJECTIONS
+    with pytest.raises(InputError, match="at least 1"):
+        Learner(0, neuron=True)

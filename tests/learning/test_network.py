@@ -17,6 +17,7 @@ def test_an_integer_is_a_json_number_only_as_far_as_doubles_hold_them_all(sign):
         ({}, {"nodes": [], "format": "other"}, "'other'"),
         ({}, {"nodes": [{"inputs": [0, 1, 2], "weights": [0] * 4, "output": 1}]}, "at most d = 2"),
         ({}, {"nodes": [{"inputs": [-1], "weights": [0, 0], "output": 1}]}, "at least 0"),
+        ({}, {"nodes": [5]}, "must be an object"),
         ({"neuron": True}, {"weights": [1, 1]}, "2 weights, for 3"),
     ],
 )
