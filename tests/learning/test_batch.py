@@ -175,3 +175,8 @@ def test_winnow_decides_a_tie_after_an_update_exactly():
     # Half of the weight 3 fires. The mistake divides that by α = 3/2, which leaves exactly 1.
     learner = BatchLearner([[0]], [0], transfer="threshold", monotone=True, norm=3)
     assert learner.query([0]).by_tau == (1, 1)
+
+
+def test_more_labels_than_patterns_are_refused():
+    with pytest.raises(InputError, match="not 2 for 1"):
+        BatchLearner([[0]], [0, 1])

@@ -129,6 +129,12 @@ def test_the_relaxation_charges_a_shortfall_as_a_part_of_the_largest():
     assert least_regret(outputs, fmpq(2), fmpq(1), sides, [fmpq(101, 2)] * 2) == fmpq(51, 2)
 
 
+def test_the_relaxation_rounds_its_prices_down_to_their_grid():
+    """Three equal parts are not on a binary grid, and the least excess would be rounded to 151."""
+    outputs, sides = WireOutputs([(fmpq(0),)] * 3), np.array([1, 1, 1])
+    assert least_regret(outputs, fmpq(2), fmpq(1), sides, [fmpq(100)] * 3) == 150
+
+
 def test_iris_is_settled_with_few_mistakes():
     case = problem(*example_file("iris_mm.csv"), transfer="threshold")
     lower, upper = bracket(*case)
