@@ -102,6 +102,14 @@ def length() -> Iterator[Row]:
             yield growth(f"`{command}`, 10,000 against 1,000 trials at {name}", long, short)
 
 
+def sizes() -> Iterator[Row]:
+    for d, t in enumerate([10_000, 500, 50, 20, 12, 9, 6], 1):
+        P = 10**6 if d == 1 else 1000
+        cost = ours("run", "-", "-d", d, "-P", P, rows=labelled(points(d, P, t)), repeats=1)
+        measured = f"{cost.cpu:.0f} s, {cost.peak_bytes / 1e6:.0f} MB"
+        yield Row(f"d = {d}: {t:,} trials, {cost.output['blocks']:,} blocks", measured)
+
+
 def memory() -> Iterator[Row]:
     cost = ours("run", "-", rows=labelled(points(6, 1000, 260)), repeats=1)
     blocks = cost.output["blocks"]
@@ -150,7 +158,7 @@ GROUPS = {
     group.__name__: group
     for group in (
         *(normaliz, qhull, literal, check, doubling, order, length),
-        *(memory, workers, minimal, validate, start_up),
+        *(sizes, memory, workers, minimal, validate, start_up),
     )
 }
 
