@@ -9,7 +9,7 @@ import numbers
 import re
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
-from decimal import Decimal
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import SupportsFloat, TypeAlias, TypeVar
 
@@ -104,6 +104,12 @@ def fraction(value: object) -> Fraction:
 def text(value: object) -> str:
     """An exact number in lowest terms, however long; `str` refuses over 4,300 digits."""
     return str(rational(value))
+
+
+def significant(value: object, count: int) -> Decimal:
+    """An exact number of any size, rounded to `count` significant figures."""
+    number, context = rational(value), Context(prec=count, Emax=10**15, Emin=-(10**15))
+    return context.divide(Decimal(int(number.p)), Decimal(int(number.q)))
 
 
 def brief(value: object) -> str:

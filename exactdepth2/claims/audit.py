@@ -94,7 +94,7 @@ class Audit:
         """What the proof gives with the run's own smallest block in place of a lemma."""
         if not self.constants or not self.censuses or self.settings.C == 0:
             return None
-        box = fmpq((2 * self.settings.C + 1) ** (self.settings.d + 1))
+        box = fmpq(self.settings.box_volume)
         volume = min(census[-1].smallest if census else box for census in self.censuses)
         share = volume / self.settings.whole_volume
         return loss_bounds.from_smallest_share(self.settings, self.constants, share)
@@ -141,7 +141,7 @@ class Audit:
             return loss_bounds.unmet_box(self.settings) or NO_CONSTANTS
         return loss_bounds.against_the_best(self.bound, self.losses, self.lower, self._witnesses)
 
-    @property
+    @cached_property
     def _witnesses(self) -> list[list[Real]]:
         """The total losses of those networks at hand that are in the class."""
         is_outside = unmet_premise(self.comparator, self.settings) or unmet_separation(

@@ -60,7 +60,7 @@ def _holds_integer_point(arrangement: Arrangement, cell: Cell, cuts: int) -> boo
 
 def volumes_fill_the_box(by_trial: dict[int, Sequence[Census]], settings: Settings) -> Tally:
     """In each projection the blocks' volumes, measured one by one, sum to (2C+1)^(d+1)."""
-    tally, box = Tally("="), fmpq((2 * settings.C + 1) ** (settings.d + 1))
+    tally, box = Tally("="), fmpq(settings.box_volume)
     for trial, projections in by_trial.items():
         tally.observe(trial, next((p.volume for p in projections if p.volume != box), box), box)
     return tally

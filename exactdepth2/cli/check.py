@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from exactdepth2.claims.check import Interrupted, check_examples, read_constants
+from exactdepth2.claims.check import Interrupted, check_examples
 from exactdepth2.claims.report import Report
 from exactdepth2.cli import options, output, plots
 from exactdepth2.cli.claims import GISTS, claims_to_json, print_claims, status_of
@@ -21,15 +21,14 @@ from exactdepth2.learning.spreading import spread
 @click.argument("data")
 @click.option("--against", metavar="NETWORK", help="The comparator.  [default: the best fit]")
 @click.option("--save-network", metavar="FILE", help="Save the comparator, for --against.")
-@click.option("--constants", metavar="A,B", help="Test your own a and b.")
+@options.constants
 @options.together(options.learner, options.example_table, options.cluster)
 @options.together(plots.plot, options.digits, options.as_json)
 def check(data: str, against: str | None, save_network: str | None, **flags: Any) -> Status:
     """Check the paper's claims on every trial of DATA."""
     settings, examples = options.load_examples(data, flags, all_cells=True)
     comparator = None if against is None else read_network(against, settings)
-    pair = flags["constants"]
-    constants = None if pair is None else read_constants(pair.split(","))
+    constants = options.own_constants(flags)
     if save_network is not None:
         require_replaceable(save_network, f'"{FORMAT}"', "saved network")
     try:

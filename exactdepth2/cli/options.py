@@ -7,12 +7,14 @@ import click
 from flint import fmpq
 
 from exactdepth2.arithmetic.numbers import rational
+from exactdepth2.claims.check import read_constants
 from exactdepth2.cli.output import announce
 from exactdepth2.errors import InputError
 from exactdepth2.files import tables
 from exactdepth2.geometry.cells import read_points
 from exactdepth2.geometry.cones import Vector
 from exactdepth2.learning.examples import Example, forecast_blocks, read_examples
+from exactdepth2.learning.rules import Constants
 from exactdepth2.learning.settings import PROFILES, TRANSFER_NAMES, Options, Settings, read_digits
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -66,6 +68,7 @@ rule = together(
     _number("--rate", help="η, or Winnow's α.  [default: the profile's]"),
     click.option("--monotone", is_flag=True, help="Winnow with positive weights only."),
 )
+constants = click.option("--constants", metavar="A,B", help="Test your own a and b.")
 neuron = click.option("--neuron", is_flag=True, help="One neuron on the inputs themselves.")
 learner = together(rule, range_, box, neuron, max_blocks)
 cluster = together(
@@ -84,6 +87,11 @@ def learner_options(flags: Flags) -> Options:
     """The settings that were given; the library knows the defaults."""
     given = {name: flags.get(name) for name in Options.__annotations__} | {"digits": places(flags)}
     return cast(Options, {name: v for name, v in given.items() if v is not None and v is not False})
+
+
+def own_constants(flags: Flags) -> Constants | None:
+    pair = flags["constants"]
+    return None if pair is None else read_constants(pair.split(","))
 
 
 def scale(flags: Flags) -> fmpq:

@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from decimal import Context, Decimal
 from enum import IntEnum
 from fractions import Fraction
 from math import ceil, floor
@@ -13,7 +12,7 @@ from typing import TypeVar
 import click
 
 from exactdepth2.arithmetic.enclosure import Enclosure
-from exactdepth2.arithmetic.numbers import text
+from exactdepth2.arithmetic.numbers import significant, text
 from exactdepth2.claims.verdicts import Bracket
 from exactdepth2.learning.settings import Settings
 
@@ -49,8 +48,8 @@ def figure(value: Enclosure | None) -> str:
     """A real for a table: an exact integer as it is, and a huge number to six figures."""
     if value is None:
         return ""
-    if abs(value.midpoint) >= 10**12 and _six_figures(value.lower) == _six_figures(value.upper):
-        return f"{_six_figures(value.lower):.5e}"
+    if abs(value.midpoint) >= 10**12 and significant(value.lower, 6) == significant(value.upper, 6):
+        return f"{significant(value.lower, 6):.5e}"
     return text(value.lower) if value.is_exact and value.lower.denominator == 1 else str(value)
 
 
@@ -66,11 +65,6 @@ def span(bracket: Bracket) -> str:
     """A bracket for a table."""
     ends = outward(bracket).values()
     return " to ".join(text(end.lower) if end.lower.denominator == 1 else str(end) for end in ends)
-
-
-def _six_figures(value: Fraction) -> Decimal:
-    context = Context(prec=6, Emax=10**15)
-    return context.divide(Decimal(value.numerator), Decimal(value.denominator))
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]], whole: bool = True) -> None:

@@ -11,7 +11,6 @@ import click
 
 from exactdepth2.arithmetic.numbers import text
 from exactdepth2.claims import refute as search
-from exactdepth2.claims.check import read_constants
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status, figure
 from exactdepth2.errors import InputError
@@ -23,7 +22,7 @@ from exactdepth2.learning.settings import Options, Settings, resolve
 
 
 @click.command()
-@click.option("--constants", metavar="A,B", help="Test your own a and b.")
+@options.constants
 @click.option("--save", metavar="DIR", help="Write table.csv and network.json there.")
 @options.together(options.rule, options.neuron, options.digits, options.as_json)
 def refute(save: str | None, **flags: Any) -> Status:
@@ -32,8 +31,8 @@ def refute(save: str | None, **flags: Any) -> Status:
     (1) is about one neuron, so --neuron is implied and -d has no effect. U is searched too, unless
     -U or --constants is given. Exit status: 1 if a counterexample is found, and 0 if none is.
     """
-    given, pair = options.learner_options(flags) | Options(neuron=True), flags["constants"]
-    constants = None if pair is None else read_constants(pair.split(","))
+    given = options.learner_options(flags) | Options(neuron=True)
+    constants = options.own_constants(flags)
     found, norms, sequences = search.refute(given, constants)
     settings = resolve(1, given | Options(norm=text(norms[0])))
     asked = _settings_to_json(settings, constants or settings.constants) | {"N": None}

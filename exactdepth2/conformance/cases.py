@@ -11,8 +11,8 @@ from itertools import accumulate
 
 from flint import fmpq
 
+from exactdepth2.arithmetic.dice import Dice
 from exactdepth2.arithmetic.reals import ONE, ZERO
-from exactdepth2.conformance.dice import Dice
 from exactdepth2.conformance.problems import Answers, Place, Problem, predictor, volumes
 
 TIGHTEST = fmpq(1, 10**9)

@@ -14,7 +14,7 @@ from exactdepth2.conformance.faults import Fault
 from exactdepth2.conformance.play import Ask, Outcome, play
 from exactdepth2.conformance.problems import Problem, options_of, pose
 from exactdepth2.errors import InputError, LimitError
-from exactdepth2.geometry.arrangement import paper_box
+from exactdepth2.geometry.arrangement import input_range, paper_box
 from exactdepth2.learning.settings import Options, Pattern
 
 _MOST_SECONDS = 15
@@ -77,7 +77,7 @@ def _drafts(failure: Outcome) -> Iterator[tuple[Problem, Options]]:
 def _posed(draft: Problem, changes: Options) -> Problem:
     """P follows the inputs down, and the paper's C stays the paper's."""
     settings = draft.settings
-    P = max([1, *(int(abs(entry).ceil()) for x in draft.xs for entry in x)])
+    P = input_range(draft.xs)
     box = None if paper_box(settings.d, settings.P) == settings.C else settings.C
     options = options_of(draft.settings_json()) | Options(range=P, box=box) | changes
     return pose(draft.kind, len(draft.xs[0]), options, draft.xs, draft.ys, draft.query)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, product
 
+from exactdepth2.arithmetic.dice import Dice
 from exactdepth2.conformance.cases import Case, make_case
-from exactdepth2.conformance.dice import Dice
 from exactdepth2.conformance.draws import RULES, Shape, draw_any, draw_problem
 from exactdepth2.conformance.problems import KINDS, Problem, pose
 from exactdepth2.learning.settings import Options

@@ -4,11 +4,10 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Context, Decimal
 
 from flint import fmpq
 
-from exactdepth2.arithmetic.numbers import brief
+from exactdepth2.arithmetic.numbers import brief, significant
 from exactdepth2.conformance.cases import LOOSEST, Case
 from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
 from exactdepth2.conformance.play import Ask, Check, Outcome, play
@@ -142,6 +141,4 @@ def describe_problem(problem: Problem) -> list[str]:
 
 def figures(value: fmpq, count: int = 12) -> str:
     """A number of any size, to `count` significant figures."""
-    context = Context(prec=count, Emax=10**15, Emin=-(10**15))
-    rounded = context.divide(Decimal(int(value.p)), Decimal(int(value.q)))
-    return f"{rounded:g}"
+    return f"{significant(value, count):g}"

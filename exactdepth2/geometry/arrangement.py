@@ -5,7 +5,7 @@ descends only into nodes that it crosses, and the result is a `Cut`: a descripti
 indices, that whoever keeps weights on the cells can follow without any geometry.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
@@ -13,6 +13,12 @@ from typing import NamedTuple
 from flint import fmpq
 
 from exactdepth2.geometry.cones import Cone, Crossings, Vector, side
+
+
+def input_range(points: Iterable[Iterable[int | fmpq]]) -> int:
+    """The least P that covers `points`."""
+    largest = max((abs(fmpq(entry)) for point in points for entry in point), default=fmpq(0))
+    return max(1, int(largest.ceil()))
 
 
 def paper_box(d: int, P: int) -> int:

@@ -11,7 +11,7 @@ from flint import fmpq
 from exactdepth2 import limits
 from exactdepth2.arithmetic.numbers import Number, brief, fraction, integer, rational, sequence
 from exactdepth2.errors import InputError, LimitError
-from exactdepth2.geometry.arrangement import Arrangement, Cell, paper_box
+from exactdepth2.geometry.arrangement import Arrangement, Cell, input_range, paper_box
 from exactdepth2.geometry.cones import Vector
 from exactdepth2.geometry.counting import count_cells
 from exactdepth2.progress import Track, untracked
@@ -83,8 +83,7 @@ def read_points(
     if len(set(map(len, rows))) != 1 or not rows[0]:
         raise InputError("give at least one point, and the same number of coordinates in each")
     require_fan_in(len(rows[0]))
-    largest = max(1, *(int(abs(entry).ceil()) for row in rows for entry in row))
-    P = largest if given_range is None else integer(given_range, "the range P", least=1)
+    P = input_range(rows) if given_range is None else integer(given_range, "the range P", least=1)
     return [
         tuple(read_coordinate(entry, P, partial(place, t, i)) for i, entry in enumerate(row))
         for t, row in enumerate(rows)

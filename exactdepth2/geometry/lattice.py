@@ -15,18 +15,13 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactdepth2.errors import InputError
-from exactdepth2.geometry.arrangement import paper_box
+from exactdepth2.geometry.arrangement import input_range, paper_box
 from exactdepth2.geometry.cones import Vector, dot
 
 
 def size(vector: Vector) -> int:
     """The largest entry in size."""
     return max(map(abs, vector))
-
-
-def input_range(points: Sequence[Vector]) -> int:
-    """The least P that covers `points`."""
-    return max([1, *map(size, points)])
 
 
 def _negated(vector: Sequence[int]) -> Vector:

@@ -12,10 +12,10 @@ from operator import itemgetter
 from flint import fmpz_mat
 
 from exactdepth2.arithmetic.numbers import Number
-from exactdepth2.geometry.arrangement import Arrangement, paper_box
+from exactdepth2.geometry.arrangement import Arrangement, input_range, paper_box
 from exactdepth2.geometry.cells import arrange, read_points, spell_labels
 from exactdepth2.geometry.cones import Vector
-from exactdepth2.geometry.lattice import input_range, integer_point, size, smallest_weights
+from exactdepth2.geometry.lattice import integer_point, size, smallest_weights
 from exactdepth2.progress import Track, untracked
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 from secrets import randbits
 from typing import Unpack
 
 from flint import fmpq
 
+from exactdepth2.arithmetic.dice import Dice
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import Number, integer, text
 from exactdepth2.errors import InputError
@@ -102,13 +102,9 @@ class BatchLearner:
 
 
 def draw_taus(m: int, queries: int, seed: int | None) -> list[int]:
-    """A τ in 0, …, m for each query: for query i, from 0, the SHA-256 of "seed:i" modulo m+1.
-
-    Python's `randrange` may change between versions, and no other language has it.
-    """
-    key = text(randbits(128) if seed is None else integer(seed, "the seed"))
-    digests = (sha256(f"{key}:{i}".encode()).digest() for i in range(queries))
-    return [int.from_bytes(digest, "big") % (m + 1) for digest in digests]
+    """A τ in 0, …, m for each query: for query i, throw i modulo m+1."""
+    dice = Dice(text(randbits(128) if seed is None else integer(seed, "the seed")))
+    return [dice.between(0, m) for _ in range(queries)]
 
 
 def read_batch(

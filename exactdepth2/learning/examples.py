@@ -8,6 +8,7 @@ from flint import fmpq
 
 from exactdepth2.arithmetic.numbers import Number, brief, rational, sequence
 from exactdepth2.errors import InputError
+from exactdepth2.geometry.arrangement import input_range
 from exactdepth2.geometry.cells import forecast, read_coordinate
 from exactdepth2.learning.rules import Winnow
 from exactdepth2.learning.settings import Options, Pattern, Settings, resolve
@@ -82,8 +83,7 @@ def read_examples(
 ) -> tuple[Settings, list[Example]]:
     """A whole sequence for an on-line learner, and the settings, with P taken from the sequence."""
     patterns, labels = read_rows(xs, ys, place)
-    largest = max((abs(value) for x in patterns for value in x), default=fmpq(1))
-    settings = resolve(len(patterns[0]), options, default_range=int(largest.ceil()))
+    settings = resolve(len(patterns[0]), options, default_range=input_range(patterns))
     return settings, [
         Example(
             read_pattern(settings, x, partial(place, t)), read_label(settings, y, place(t, None))

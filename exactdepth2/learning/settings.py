@@ -74,9 +74,13 @@ class Settings:
         return list(combinations(range(self.N), self.d))
 
     @property
+    def box_volume(self) -> int:
+        return int((2 * self.C + 1) ** (self.d + 1))
+
+    @property
     def whole_volume(self) -> int:
         """The volume of all boxes together."""
-        return comb(self.N, self.d) * int((2 * self.C + 1) ** (self.d + 1))
+        return comb(self.N, self.d) * self.box_volume
 
     def to_json(self) -> dict[str, object]:
         """The settings under the names of the protocol's `start`."""

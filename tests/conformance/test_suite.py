@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from flint import fmpq
 
+from exactdepth2.arithmetic.dice import Dice
 from exactdepth2.conformance import suite
 from exactdepth2.conformance.cases import LOOSEST, TIGHTEST, make_case, solve
-from exactdepth2.conformance.dice import Dice
 from exactdepth2.conformance.play import play
 from exactdepth2.conformance.problems import pose
 from exactdepth2.conformance.validation import validate

@@ -1,4 +1,4 @@
-"""Random choices that are the same on every machine. Python's `random` makes no such promise."""
+"""Random choices that are the same on every machine and in every language, unlike `random`'s."""
 
 from collections.abc import Sequence
 from hashlib import sha256
