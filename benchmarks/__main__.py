@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from random import Random
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.measure import Cost, labelled, ours, points, python
@@ -72,9 +73,11 @@ def literal() -> Iterator[Row]:
 
 def check() -> Iterator[Row]:
     for name in ("iris_mm", "anes96"):
-        yield growth(
-            f"`check` against `run` on {name}", example("check", name), example("run", name), 2
-        )
+        run = example("run", name)
+        yield growth(f"`check` against `run` on {name}", example("check", name), run, 2)
+        with TemporaryDirectory() as folder:
+            cost = ours("check", f"examples/{name}.csv", "--ledger", f"{folder}/ledger.csv")
+        yield growth(f"`check --ledger` against `run` on {name}", cost, run, 2)
     yield Row(
         "memory of `check` on iris_mm", f"{example('check', 'iris_mm').peak_bytes / 1e6:.0f} MB"
     )

@@ -12,13 +12,15 @@ from math import factorial
 from typing import Any
 
 from benchmarks.measure import points
+from exactdepth2.arguments.examples import read_examples
+from exactdepth2.arithmetic.enclosure import enclose
+from exactdepth2.arithmetic.reals import precision
+from exactdepth2.engine.blocks import COLLECTOR_THRESHOLDS
 from exactdepth2.files.tables import read_examples as read_table
-from exactdepth2.geometry.arrangement import paper_box
 from exactdepth2.geometry.cells import arrange, sorted_cells
-from exactdepth2.learning.blocks import COLLECTOR_THRESHOLDS
-from exactdepth2.learning.examples import read_examples
-from exactdepth2.learning.literal import LiteralBlocks
-from exactdepth2.learning.run import Run
+from exactdepth2.geometry.polyhedra import FastPolyhedron
+from exactdepth2.ledger.flat import FlatLearner
+from exactdepth2.paper.lemmas import paper_box
 
 
 def normaliz(d: int, P: int, count: int) -> tuple[float, object]:
@@ -87,10 +89,13 @@ def qhull(d: int, P: int, count: int) -> tuple[float, object]:
 
 
 def literal(path: str) -> tuple[float, object]:
+    """Figure 3 as `paper/` has it, but on Arb and the fast cones."""
     table = read_table(path)
     settings, examples = read_examples(table.inputs, table.labels, {})
-    start, run = time.process_time(), Run(settings, len(examples), LiteralBlocks)
-    predictions = [str(run.update(example).prediction) for example in examples]
+    start = time.process_time()
+    with precision(1500):  # what the literal normalising needs for 30 places on 944 trials
+        learner = FlatLearner(settings, polyhedra=FastPolyhedron)
+        predictions = [str(enclose(learner.trial(x, y).y_hat, 30)) for x, y in examples]
     return time.process_time() - start, predictions
 
 

@@ -4,18 +4,17 @@ The names in `__all__` and in `exactdepth2.testing` are the public API; docs/api
 Everything else may change.
 """
 
+from exactdepth2.arguments.transfers import Transfer
 from exactdepth2.arithmetic.enclosure import Enclosure
-from exactdepth2.claims.check import check
-from exactdepth2.claims.expected_loss import BatchReport, check_batch
-from exactdepth2.claims.report import Report
-from exactdepth2.claims.verdicts import Bracket, Claim
+from exactdepth2.checks.check import check
+from exactdepth2.checks.expected_loss import BatchReport, check_batch
+from exactdepth2.checks.report import Report
+from exactdepth2.checks.verdicts import Bracket, Claim
+from exactdepth2.engine.batch import BatchLearner, BatchPrediction
+from exactdepth2.engine.learner import Learner
+from exactdepth2.engine.run import Block, Trial
 from exactdepth2.errors import InputError, LimitError
-from exactdepth2.geometry.cells import cells
-from exactdepth2.geometry.weights import weights
-from exactdepth2.learning.batch import BatchLearner, BatchPrediction
-from exactdepth2.learning.learner import Learner
-from exactdepth2.learning.run import Block, Trial
-from exactdepth2.learning.transfers import Transfer
+from exactdepth2.points import cells, weights
 
 __all__ = [
     "BatchLearner",

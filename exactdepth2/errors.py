@@ -4,12 +4,33 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class InputError(ValueError):
+class _Advising(Exception):
+    """`advice` names settings as Python does, between backticks: `max_blocks`, or `scale=10`.
+
+    The command line shows them as flags. So it is kept apart from `cause`, which may quote users.
+    """
+
+    def __init__(self, cause: str = "", advice: str = "") -> None:
+        super().__init__(f"{cause}; {advice}" if advice else cause)
+        self._cause, self._advice = cause, advice
+
+
+class InputError(_Advising, ValueError):
     """A value, setting or file cannot be used. The command line exits with status 2."""
 
 
-class LimitError(RuntimeError):
+class LimitError(_Advising, RuntimeError):
     """A stated limit was reached. The command line exits with status 3."""
+
+
+class LabelError(InputError):
+    """A label is outside the transfer's range."""
+
+
+def shortened(number: object) -> str:
+    """A number's text, short enough for a message."""
+    whole = str(number)
+    return whole if len(whole) <= 40 else f"{whole[:20]}...{whole[-10:]}"
 
 
 def shown(value: object) -> str:
@@ -27,7 +48,7 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except (InputError, LimitError) as error:
-        raise type(error)(f"{place}: {error}") from None
+        raise type(error)(f"{place}: {error._cause}", error._advice) from None
 
 
 @contextmanager

@@ -9,13 +9,14 @@ from fractions import Fraction
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
+from exactdepth2.arguments.settings import Options, resolve
 from exactdepth2.arithmetic.numbers import fraction
 from exactdepth2.conformance import draws, suite
 from exactdepth2.conformance.cases import Case, make_case
 from exactdepth2.conformance.objects import Make, ObjectClient
 from exactdepth2.conformance.validation import describe_difference, describe_problem, validate
 from exactdepth2.errors import InputError, needing_extra, shown
-from exactdepth2.learning.settings import TRANSFER_NAMES, Options, resolve
+from exactdepth2.paper.transfers import TRANSFERS
 
 if TYPE_CHECKING:
     from hypothesis.strategies import DrawFn, SearchStrategy
@@ -67,7 +68,7 @@ def cases(*, model: str | None = None, transfer: str | None = None) -> "SearchSt
     """Small on-line cases for `assert_conforms`, none of them hard; any model or transfer."""
     with needing_extra("testing", "exactdepth2.testing.cases"):
         from hypothesis import strategies
-    for value, choices in ((model, _MODELS), (transfer, TRANSFER_NAMES)):
+    for value, choices in ((model, _MODELS), (transfer, tuple(TRANSFERS))):
         if value is not None and value not in choices:
             raise InputError(f"{shown(value)} is not one of {', '.join(choices)}")
     rules = [rule for rule in draws.RULES.values() if transfer in (None, rule["transfer"])]
@@ -88,8 +89,8 @@ def sequences(
     with needing_extra("testing", "exactdepth2.testing.sequences"):
         from hypothesis import strategies
     resolved = resolve(inputs, settings)
-    if resolved.transfer not in TRANSFER_NAMES:
-        raise InputError(f"labels can be drawn only for {', '.join(TRANSFER_NAMES)}")
+    if resolved.rule.transfer.name not in TRANSFERS:
+        raise InputError(f"labels can be drawn only for {', '.join(TRANSFERS)}")
 
     @strategies.composite
     def example(draw: "DrawFn") -> tuple[list[Fraction], Fraction]:

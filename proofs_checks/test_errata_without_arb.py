@@ -15,7 +15,7 @@ import pytest
 from mpmath import iv
 
 DIGITS = 60
-SEQUENCE = Path(__file__).parents[1] / "exactdepth2" / "claims" / "winnow_185.csv"
+SEQUENCE = Path(__file__).parents[1] / "examples" / "winnow_185.csv"
 
 
 @pytest.fixture(autouse=True)

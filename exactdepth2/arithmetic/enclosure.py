@@ -6,8 +6,9 @@ from fractions import Fraction
 from flint import arb, fmpq
 
 from exactdepth2.arithmetic.numbers import Number, fraction, text
-from exactdepth2.arithmetic.reals import Real, Undecided, settled
+from exactdepth2.arithmetic.reals import Real, settled
 from exactdepth2.errors import InputError
+from exactdepth2.paper.reals import Undecided
 
 
 @dataclass(frozen=True, eq=False, repr=False)

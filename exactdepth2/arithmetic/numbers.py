@@ -17,7 +17,7 @@ from flint import fmpq, fmpz
 from gmpy2 import mpz
 
 from exactdepth2 import limits
-from exactdepth2.errors import InputError, LimitError, shown
+from exactdepth2.errors import InputError, LimitError, shortened, shown
 
 Number: TypeAlias = int | Fraction | str | SupportsFloat
 """What users may give wherever a number is wanted."""
@@ -114,5 +114,9 @@ def significant(value: object, count: int) -> Decimal:
 
 def brief(value: object) -> str:
     """An exact number, shortened for a message."""
-    whole = text(value)
-    return whole if len(whole) <= 40 else f"{whole[:20]}...{whole[-10:]}"
+    return shortened(rational(value))
+
+
+def json_integer(value: int) -> int | str:
+    """A JSON number if a double holds it, and otherwise a string."""
+    return value if abs(value) <= 2**53 else text(value)

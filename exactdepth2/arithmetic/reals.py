@@ -1,19 +1,19 @@
-"""Real numbers as Arb's balls, or as rationals while they are known exactly.
+"""Arb's balls as the enclosures of `paper.reals`, and the one loop that raises their precision.
 
-Arithmetic on a `Real` needs no care: rational with rational is exact, and anything with a ball is
-a ball that holds the true value. Comparison does, because overlapping balls answer False to every
-question. So all decisions go through `sign`.
+Rational with rational is exact, and anything with a ball is a ball that holds the true value.
+Overlapping balls answer False to every comparison, so all decisions go through `sign`.
 """
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from typing import TypeAlias, TypeVar
+from contextlib import contextmanager, suppress
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from flint import arb, ctx, fmpq
 
 from exactdepth2 import limits
 from exactdepth2.errors import LimitError
+from exactdepth2.paper.reals import ARITHMETIC, Arithmetic, Undecided
 
 Real: TypeAlias = fmpq | arb
 T = TypeVar("T")
@@ -22,68 +22,6 @@ ZERO = fmpq(0)
 ONE = fmpq(1)
 
 _precision_lock = threading.RLock()
-
-
-class Undecided(Exception):
-    """The balls are too wide to answer. Whoever chose the precision raises it and tries again."""
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    """Work at `bits`. Arb has one precision for the whole process, so threads take turns."""
-    with _precision_lock:
-        before, ctx.prec = ctx.prec, bits
-        try:
-            yield
-        finally:
-            ctx.prec = before
-
-
-def bits_for(digits: int) -> int:
-    """A precision that usually suffices for `digits` decimal places."""
-    return digits * 10 // 3 + 64
-
-
-def precisions(start: int) -> Iterator[int]:
-    """Double from `start`; the last is the cap."""
-    while start < limits.PRECISION:
-        yield start
-        start *= 2
-    yield limits.PRECISION
-
-
-def out_of_precision() -> LimitError:
-    return LimitError(
-        f"a value is still undecided at the limit of {limits.PRECISION:,} bits of precision; "
-        "try other digits, a smaller rate or smaller numbers"
-    )
-
-
-def decide(question: Callable[[], T], digits: int = 30) -> T:
-    """Ask at rising precision until `question` no longer raises `Undecided`."""
-    for bits in precisions(bits_for(digits)):
-        try:
-            with precision(bits):
-                return question()
-        except Undecided:
-            continue
-    raise out_of_precision()
-
-
-def sign(value: Real) -> int:
-    """-1, 0 or 1, with certainty; else `Undecided`."""
-    if value > 0:
-        return 1
-    if value < 0:
-        return -1
-    if is_zero(value):
-        return 0
-    raise Undecided
-
-
-def is_zero(value: Real) -> bool:
-    """Whether `value` is known to be exactly 0. A ball around 0 is neither == 0 nor != 0."""
-    return value == 0
 
 
 def settled(value: Real) -> Real:
@@ -95,21 +33,59 @@ def settled(value: Real) -> Real:
     return value
 
 
-def ln(value: Real) -> Real:
-    return ZERO if value == 1 else arb(value).log()
+_BALLS = Arithmetic(fmpq, arb, settled)
 
 
-def total(values: Iterable[Real]) -> Real:
-    result: Real = ZERO
-    for value in values:
-        result = result + value
-    return result
+@contextmanager
+def on_balls() -> Iterator[None]:
+    """Have this thread evaluate the paper's formulas with Arb."""
+    before = ARITHMETIC.set(_BALLS)
+    try:
+        yield
+    finally:
+        ARITHMETIC.reset(before)
 
 
-def least(first: Real, second: Real) -> Real:
-    """The smaller of two. Python's `min` depends on their order when balls overlap."""
-    if first <= second:
-        return first
-    if second <= first:
-        return second
-    return arb(first).min(arb(second))
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Work on balls of `bits`. Arb has one precision for the process, so threads take turns."""
+    with _precision_lock, on_balls():
+        before, ctx.prec = ctx.prec, bits
+        try:
+            yield
+        finally:
+            ctx.prec = before
+
+
+class Attempt(NamedTuple):
+    bits: int
+    is_exact: bool = True
+    """Whether weights that can be rationals are so, rather than balls."""
+
+    @property
+    def is_last(self) -> bool:
+        return self.is_exact and self.bits >= limits.PRECISION
+
+
+def bits_for(digits: int) -> int:
+    """A precision that usually suffices for `digits` decimal places."""
+    return digits * 10 // 3 + 64
+
+
+def doubling(bits: int) -> Iterator[Attempt]:
+    """From `bits` up to the limit."""
+    while bits < limits.PRECISION:
+        yield Attempt(bits)
+        bits *= 2
+    yield Attempt(limits.PRECISION)
+
+
+def decide(question: Callable[[Attempt], T], attempts: int | Iterable[Attempt] = 30) -> T:
+    """Ask until `question` no longer raises `Undecided`. An int is the decimal places wanted."""
+    for attempt in doubling(bits_for(attempts)) if isinstance(attempts, int) else attempts:
+        with suppress(Undecided), precision(attempt.bits):
+            return question(attempt)
+    raise LimitError(
+        f"a value is still undecided at the limit of {limits.PRECISION:,} bits of precision; "
+        "try other digits, a smaller rate or smaller numbers"
+    )

@@ -1,1 +1,1 @@
-"""The numbered statements of the paper, each checked from its definition."""
+"""From a ledger to a verdict on each of the paper's claims. Only the standard library is used."""

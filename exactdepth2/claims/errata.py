@@ -1,33 +1,30 @@
 """The printed claims that fail, each with its counterexample. docs/errata.md explains them.
 
-Each function gives the verdict on the claim as printed. Where every update or every learner is
-meant, the left side is the most favourable value that any of them can have.
+Each function evaluates a claim for the rules of a profile, with `paper/` alone. Where every update
+or every learner is meant, the left side is the most favourable value that any of them can have.
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
-from importlib.resources import files
+from functools import reduce
 from itertools import product
-from typing import NamedTuple, Unpack
+from typing import NamedTuple
 
-from flint import arb, fmpq
+from exactdepth2.claims import by_the_paper, premises
+from exactdepth2.ledger.ties import value
+from exactdepth2.paper import constants, figure3, theorems
+from exactdepth2.paper.algorithm import Constants
+from exactdepth2.paper.inequalities import Inequality, Row, inequality_1
+from exactdepth2.paper.lemmas import paper_box
+from exactdepth2.paper.networks import Gate, Network, Wire, weighted_sum
+from exactdepth2.paper.reals import Rational, Real, least, ln, ratio, total
+from exactdepth2.paper.theorems import Parameters
+from exactdepth2.paper.transfers import IDENTITY, LOGISTIC, THRESHOLD, Transfer
 
-from exactdepth2.arithmetic.log_sum import LogSum
-from exactdepth2.arithmetic.numbers import Number
-from exactdepth2.arithmetic.reals import ONE, ZERO, Real, decide, least, total
-from exactdepth2.claims.check import check
-from exactdepth2.claims.comparator import unmet_separation
-from exactdepth2.claims.expected_loss import theorem_4_2
-from exactdepth2.claims.inequalities import owed
-from exactdepth2.claims.loss_bounds import neuron_bound, theorem_3_2
-from exactdepth2.claims.refute import last_step
-from exactdepth2.claims.verdicts import Claim, Relation, Tally, not_applicable
-from exactdepth2.geometry.cells import cells
-from exactdepth2.learning.examples import Example
-from exactdepth2.learning.network import Gate, Network, Wire, activation
-from exactdepth2.learning.rules import Constants, Rule, Winnow
-from exactdepth2.learning.settings import Options, Settings, resolve
-from exactdepth2.learning.transfers import LOGISTIC
+_E7 = (
+    "v96v5hav6ivinva5vnava5v5havi9va5hv9iva5hvi9va65v5hv6ahvnviav5a9vi9v95iv5iv9nvrvinvnv59vi6ava5"
+    "v5fvfvaiv59hvhiv6fvfvaivi5hva9v9rvrvi6v9h5vi5vinvnv59vi6ava9v9fvfv5hva6ivihvhnvnv59vi69vrv5f"
+)
+"""E7's patterns, which follow no simple rule. Each is five bits, as one digit in base 32."""
 
 
 class Erratum(NamedTuple):
@@ -35,137 +32,118 @@ class Erratum(NamedTuple):
     scope: str
     """Which learners the counterexample is for."""
     case: str
-    compute: Callable[[int], Claim]
-    """The verdict, with both sides at a number of decimal places."""
+    sides: Callable[[str], Inequality]
+    """From the profile. The erratum is that the printed one's is false."""
 
 
-def _one_logistic_trial(claim: str, digits: int) -> Claim:
-    return _checked(claim, [[1, "9/10"]], [1], norm=1, digits=digits)
+def _one_logistic_update(profile: str) -> Inequality:
+    p, ab = _setting(profile, LOGISTIC, U=1)
+    return inequality_1(_last_row(p, [((1,), ratio(9, 10))], [(Wire(0), ratio(1))]), *ab)
 
 
-def _alternating_labels(digits: int) -> Claim:
-    xs, ys = [[0]] * 90, ["9/10", "1/10"] * 45
-    report = check(xs, ys, against={"nodes": []}, profile="printed", norm=1, digits=digits)
-    return report.claims["theorem-3.2"]
+def _one_logistic_loss(profile: str) -> Inequality:
+    p, ab = _setting(profile, LOGISTIC, U=1)
+    t = _last_row(p, [((1,), ratio(9, 10))], [(Wire(0), ratio(1))])
+    return _on(theorems.neuron_bound(p.rule, ab, p.N), t)
 
 
-def _any_square_loss_update(digits: int) -> Claim:
+def _alternating_labels(profile: str) -> Inequality:
+    p, ab = _setting(profile, LOGISTIC, U=1, neuron=False)
+    t = _last_row(p, [((0,), ratio(9, 10)), ((0,), ratio(1, 10))] * 45, [])
+    return _on(theorems.theorem_3_2(p, ab), t)
+
+
+def _any_square_loss_update(profile: str) -> Inequality:
     """D is never negative, so no update makes more progress than D(u, w₁)."""
-    settings, constants = _printed(transfer="identity", norm=1, neuron=True)
-
-    def sides() -> tuple[LogSum, LogSum]:
-        step = last_step(settings, [Example((ONE,), ONE)], [(Wire(0), fmpq(1, 2))])
-        return step.first.D, owed(constants, step.loss, step.comparator_loss)
-
-    return _verdict("≥", sides, digits)
+    p, ab = _setting(profile, IDENTITY, U=1)
+    t = _last_row(p, [((1,), ratio(1))], [(Wire(0), ratio(1, 2))])
+    return inequality_1(t._replace(neuron_D_after=0), *ab)
 
 
-def _any_square_loss_learner(digits: int) -> Claim:
+def _any_square_loss_learner(profile: str) -> Inequality:
     """The bound is the same for both labels, and one of them costs at least their mean loss."""
-    settings, constants = _printed(transfer="identity", norm=1, neuron=True)
-    labels, rule = (fmpq(2), fmpq(-2)), settings.rule
-
-    def sides() -> tuple[Real, Real]:
-        best = max(rule.loss(y, settings.U * y / abs(y)) for y in labels)
-        return _least_mean_loss(rule, labels), neuron_bound(settings, constants).at(best)
-
-    return _verdict("≤", sides, digits)
+    (p, ab), labels = _setting(profile, IDENTITY, U=1), (ratio(2), ratio(-2))
+    best = max(IDENTITY.L(y, p.U * y / abs(y)) for y in labels)
+    return theorems.neuron_bound(p.rule, ab, p.N).on(_least_mean_loss(IDENTITY, labels), best)
 
 
-def _one_promotion(digits: int) -> Claim:
-    return _checked("1", [[1, 1]], [2], transfer="threshold", norm=9, digits=digits)
+def _one_promotion(profile: str) -> Inequality:
+    p, ab = _setting(profile, THRESHOLD, U=9)
+    return inequality_1(_last_row(p, [((1,), ratio(1))], [(Wire(0), ratio(2))]), *ab)
 
 
-def _long_run_of_mistakes(digits: int) -> Claim:
-    """The sequence follows no simple rule, so it is stored."""
-    _, *lines = files("exactdepth2.claims").joinpath("winnow_185.csv").read_text("utf-8").split()
-    rows, u = [line.split(",") for line in lines], [2, 2, 2, -2, -2]
-    return _checked("neuron-bound", rows, u, transfer="threshold", norm=10, digits=digits)
+def _long_run_of_mistakes(profile: str) -> Inequality:
+    p, ab = _setting(profile, THRESHOLD, U=10, N=5)
+    u: Network = [(Wire(i), ratio(weight)) for i, weight in enumerate((2, 2, 2, -2, -2))]
+    xs = [tuple(map(int, f"{int(digit, 32):05b}")) for digit in _E7]
+    t = _last_row(p, [(x, THRESHOLD.phi(weighted_sum(u, x))) for x in xs], u)
+    return _on(theorems.neuron_bound(p.rule, ab, p.N), t)
 
 
-def _any_threshold_learner(digits: int) -> Claim:
+def _any_threshold_learner(profile: str) -> Inequality:
     """Each label contradicts the prediction, and L_opt is at most the empty network's loss."""
-    settings, constants = _printed(transfer="threshold", norm="1/8")
-    rule, trials, z_star = settings.rule, 45, activation([], (ZERO,))
-    if unmet := unmet_separation([z_star], settings):
-        return not_applicable(unmet)
-
-    def sides() -> tuple[Real, Real]:
-        # Here z = 0 and z = 1 stand for the two predictions that a learner can make.
-        forced = reduce(least, (rule.loss(1 - z, z) for z in (ZERO, ONE)))
-        best = trials * max(rule.loss(y, z_star) for y in (ZERO, ONE))
-        return trials * forced, theorem_3_2(settings, constants).at(best)
-
-    return _verdict("≤", sides, digits)
+    # The corrected Winnow claims nothing for U < 1 + δ.
+    U, trials = ratio(1, 8) if profile == "printed" else 2, 45
+    p, ab = _setting(profile, THRESHOLD, U, neuron=False)
+    # Here z = 0 and z = 1 stand for the two predictions that a learner can make.
+    forced = min(THRESHOLD.L(1 - z, z) for z in (ratio(0), ratio(1)))
+    best = max(value(_last_row(p, [((0,), ratio(y))], []).comparator_loss) for y in (0, 1))
+    return theorems.theorem_3_2(p, ab).on(trials * forced, trials * best)
 
 
-def _one_hyperplane(digits: int) -> Claim:
-    points, dimension = [[0]], 2
-    return _verdict("≤", lambda: (fmpq(len(cells(points))), fmpq(len(points)) ** dimension), digits)
+def _one_hyperplane(profile: str) -> Inequality:
+    blocks, t, dimension = figure3.split(figure3.boxes(1, 1, paper_box(1, 1)), (0,)), 1, 2
+    return Inequality(ratio(len(blocks)), "≤", ratio(t**dimension))
 
 
-def _any_batch_learner(digits: int) -> Claim:
+def _any_batch_learner(profile: str) -> Inequality:
     """Where the targets agree on the training example, the learner answers both alike.
 
     That bounds the mean of its two expected losses from below, and so the larger of them. Each
     target is in the class, so L_opt is 0. The sides are the most favourable of parts (a) to (c).
     """
-    names = ("logistic", "identity", "threshold")
-    parts = [_printed(transfer=name, norm=2)[0] for name in names]
-    draws = list(product([(ZERO,), (ONE,)], repeat=2))
-
-    def least_loss(settings: Settings) -> Real:
-        targets: list[Network] = [[], [(Gate((0,), (0, 1)), settings.U)]]
-        rule = settings.rule
-        return total(
-            _least_mean_loss(rule, [rule.predict(activation(target, query)) for target in targets])
-            for training, query in draws
-            if len({activation(target, training) for target in targets}) == 1
-        ) / len(draws)
-
-    def sides() -> tuple[Real, Real]:
-        bounds = [bound.at(ZERO) for part in parts if (bound := theorem_4_2(part, m=1))]
-        return reduce(least, map(least_loss, parts)), -reduce(least, (-b for b in bounds))
-
-    return _verdict("≤", sides, digits)
+    targets: list[Network] = [[], [(Gate((0,), (0, 1)), ratio(2))]]
+    draws, losses, bounds = list(product([(0,), (1,)], repeat=2)), [], []
+    queries = [query for x, query in draws if len({weighted_sum(u, x) for u in targets}) == 1]
+    for transfer in (LOGISTIC, IDENTITY, THRESHOLD):
+        labels = [[transfer.phi(weighted_sum(u, query)) for u in targets] for query in queries]
+        losses.append(total(_least_mean_loss(transfer, pair) for pair in labels) / len(draws))
+        bounds.append(theorems.theorem_4_2(*_setting(profile, transfer, 2, neuron=False), 1).at(0))
+    return Inequality(reduce(least, losses), "≤", -reduce(least, (-bound for bound in bounds)))
 
 
-def _least_mean_loss(rule: Rule, labels: Sequence[Real]) -> Real:
+def _least_mean_loss(transfer: Transfer, labels: Sequence[Real]) -> Real:
     """The least mean loss of one prediction. A matching loss has it at the mean label."""
     mean = total(labels) / len(labels)
-    if isinstance(rule, Winnow):
+    if transfer is THRESHOLD:
         return least(mean, 1 - mean)
-    if rule.transfer is LOGISTIC:
-        z = arb(mean / (1 - mean)).log()
-        return total(LOGISTIC.loss(arb(y), z) for y in labels) / len(labels)
-    return total((y - mean) * (y - mean) for y in labels) / len(labels)
+    z = ln(mean / (1 - mean)) if transfer is LOGISTIC else mean
+    return total(transfer.L(y, z) for y in labels) / len(labels)
 
 
-def _printed(**options: Unpack[Options]) -> tuple[Settings, Constants]:
-    """The paper's rule for N = d = P = δ = 1, and its constants."""
-    settings = resolve(1, options | Options(profile="printed", range=1))
-    assert settings.constants is not None
-    return settings, settings.constants
+def _setting(
+    profile: str, transfer: Transfer, U: Rational, N: int = 1, neuron: bool = True
+) -> tuple[Parameters, Constants]:
+    """With d = P = δ = 1."""
+    U, printed, C = ratio(1) * U, profile == "printed", 0 if neuron else paper_box(1, 1)
+    rule = (
+        constants.winnow(printed, False, U, ratio(1))
+        if transfer is THRESHOLD
+        else constants.exponentiated_gradient(transfer, neuron, printed, U)
+    )
+    assert rule.constants
+    return Parameters(rule, profile, neuron, N, 1, 1, C), rule.constants
 
 
-def _checked(
-    claim: str, rows: Sequence[Sequence[Number]], u: Sequence[int], **options: Unpack[Options]
-) -> Claim:
-    """What `check` says of a claim, for the printed rule on one neuron."""
-    xs, ys = [row[:-1] for row in rows], [row[-1] for row in rows]
-    options |= Options(profile="printed", neuron=True)
-    return check(xs, ys, against={"weights": u}, **options).claims[claim]
+def _last_row(p: Parameters, examples: by_the_paper.Examples, u: Network) -> Row:
+    z_stars = [weighted_sum(u, x) for x, _ in examples]
+    if unmet := premises.unmet_by_comparator(u, p) or premises.unmet_separation(z_stars, p):
+        raise AssertionError(unmet)
+    return by_the_paper.rows(p, examples, u)[-1]
 
 
-def _verdict(
-    relation: Relation, sides: Callable[[], tuple[Real | LogSum, Real | LogSum]], digits: int
-) -> Claim:
-    def attempt() -> Claim:
-        tally = Tally(relation)
-        tally.observe(1, *sides())
-        return tally.claim(1, digits)
-
-    return decide(attempt, digits)
+def _on(bound: theorems.LossBound, t: Row) -> Inequality:
+    return bound.on(value(t.total_loss), value(t.comparator_total_loss))
 
 
 ERRATA = {
@@ -173,13 +151,13 @@ ERRATA = {
         "(1), logistic",
         "Figure 2",
         "k = U = x = u = 1 and y = 9/10; the sides are the progress and what (1) asks",
-        partial(_one_logistic_trial, "1"),
+        _one_logistic_update,
     ),
     "E2": Erratum(
         "3.2's neuron bound",
         "Figure 2",
         "k = U = x = u = 1 and y = 9/10; the sides are the loss and its bound",
-        partial(_one_logistic_trial, "neuron-bound"),
+        _one_logistic_loss,
     ),
     "E3": Erratum(
         "Theorem 3.2(a)",

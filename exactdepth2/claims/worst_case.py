@@ -1,132 +1,185 @@
 """Inequality (1) for every comparator at once.
 
-The progress of a trial is (z*/gain)·ln(factor) less the growth of the weights' sum, so it depends
-on the comparator only through z*. The slack is convex in z*, and for Winnow linear on two
-intervals, so one certified minimum covers every network.
+Both z* and the progress of a trial are linear in u. So it is enough to know them for the extreme
+comparators, which put all of u on one weight, and the least slack lies between two of those. There
+the slack is convex in z*, or for Winnow linear on two intervals.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
 
-from flint import arb, fmpq
+from exactdepth2.claims.tally import Tally, slack
+from exactdepth2.ledger.entries import Entry, Weight
+from exactdepth2.ledger.rows import distance
+from exactdepth2.ledger.ties import named, value
+from exactdepth2.paper.algorithm import Constants
+from exactdepth2.paper.inequalities import Inequality, required_progress
+from exactdepth2.paper.networks import Gate, Network, Node, Wire
+from exactdepth2.paper.reals import (
+    Rational,
+    Real,
+    Undecided,
+    differ,
+    enclosed,
+    exact,
+    exp,
+    is_rational,
+    ln,
+    ratio,
+    sign,
+)
+from exactdepth2.paper.theorems import Parameters
 
-from exactdepth2.arithmetic.enclosure import enclose
-from exactdepth2.arithmetic.log_sum import LogSum
-from exactdepth2.arithmetic.numbers import rational
-from exactdepth2.arithmetic.reals import ONE, ZERO, Real, Undecided, is_zero, ln, settled, sign
-from exactdepth2.claims.inequalities import owed
-from exactdepth2.claims.records import Record
-from exactdepth2.claims.verdicts import Tally
-from exactdepth2.learning.network import Gate, Network, Unit, Wire, network_to_json
-from exactdepth2.learning.rules import Constants, ExponentiatedGradient
-from exactdepth2.learning.settings import Settings
 
-_SECANT_STEPS = 400
+class _Line(NamedTuple):
+    """Comparators whose z* runs from `low` to `high`, with the progress start + pull·(z* − low)."""
+
+    low: Rational
+    high: Rational
+    start: Real
+    pull: Real
 
 
 def for_all_comparators(
-    records: Sequence[Record], settings: Settings, constants: Constants
+    entries: Sequence[Entry],
+    p: Parameters,
+    constants: Constants,
+    comparator: Network | None = None,
+    its_tally: Tally | None = None,
 ) -> Tally:
-    """(1) at the worst z* of each trial. A failure names a comparator that `check` can replay."""
-    tally = Tally("≥")
-    for trial, record in enumerate(records, 1):
-        for z_star, gap in _candidates(record, settings, constants):
-            progress, debt = _sides(record, z_star, settings, constants)
-            tally.observe(trial, progress - LogSum.plain(gap), debt)
-        if tally.failure and not tally.counterexample:
-            z_star = _simplest_failure(record, settings, constants)
-            progress, debt = _sides(record, z_star, settings, constants)
-            tally.failure = trial, progress.value(), debt.value()
-            tally.counterexample = network_to_json(_reaching(z_star, record, settings), settings)
+    """(1) at the worst z* of each trial. A failure names a comparator that `check` can replay.
+
+    The ledger samples the weights. So if (1) fails for the run's own `comparator`, that counts too.
+    """
+    tally = Tally()
+    for trial, entry in enumerate(entries, 1):
+        cases = [
+            (line, z) for line in _lines(entry, p) for z in _worst_sums(line, entry, p, constants)
+        ]
+        worst = tally.observe(trial, *(_sides(line, z, entry, p, constants) for line, z in cases))
+        if tally.failure and tally.counterexample is None:
+            line, z_star = cases[worst]
+            for simple in [z_star] if is_rational(z_star) else _roundings(z_star):
+                sides = _sides(line, simple, entry, p, constants)
+                if line.low <= simple <= line.high and sign(slack(sides)) < 0:
+                    break
+            tally.failure, tally.counterexample = (trial, sides), _reaching(simple, entry, p)
+        elif not tally.failure and its_tally and (its_tally.failure or [0])[0] == trial:
+            tally.observe(trial, its_tally.sides[trial])
+            tally.counterexample = comparator
     return tally
 
 
-def _sides(
-    record: Record, z_star: fmpq, settings: Settings, constants: Constants
-) -> tuple[LogSum, LogSum]:
-    rule, progress = settings.rule, LogSum()
-    if change := record.change:
-        before, after = change.split.mass, change.after.mass
-        progress = LogSum.logs([(z_star / rule.gain, change.factor)])
-        if after is not before and rule.normalised:
-            progress += LogSum.logs([(ONE, before), (-ONE, after)])
-        elif after is not before:
-            progress += LogSum.plain(before) - LogSum.plain(after)
-    comparator_loss = record.loss if record.z == z_star else rule.loss(record.y, z_star)
-    return progress, owed(constants, record.loss, comparator_loss)
+def _lines(entry: Entry, p: Parameters) -> Iterator[_Line]:
+    rule, change = p.rule, entry.change
+    if not change:
+        high = p.U * entry.largest_output
+        yield _Line(0 * high if rule.is_monotone else -high, high, ratio(0), ratio(0))
+        return
+
+    def progress(*moved: tuple[Weight, Weight]) -> Real:
+        u = ratio(1) if rule.is_normalised else p.U
+        before = distance(rule, [(u, w, w.vol) for w, _ in moved], change.split)
+        return before - distance(rule, [(u, w, w.vol) for _, w in moved], change.after)
+
+    ends = [
+        (p.U * h * (1 - 2 * s), progress((before, after))) for h, s, before, after in change.samples
+    ]
+    if not rule.is_normalised:
+        ends.append((ratio(0), progress()))
+    for (low, start), (high, end) in combinations(sorted(ends, key=lambda end: end[0]), 2):
+        if low == high:
+            yield from (_Line(low, high, each, ratio(0)) for each in (start, end))
+        else:
+            yield _Line(low, high, start, (end - start) / (high - low))
 
 
-def _candidates(
-    record: Record, settings: Settings, constants: Constants
-) -> list[tuple[fmpq, Real]]:
-    """Values of z*, each with a gap, such that the least slack is the least of slack − gap."""
-    rule, high = settings.rule, settings.U * record.largest_output
-    low = ZERO if settings.monotone else -high
-    if not isinstance(rule, ExponentiatedGradient):
-        intervals = [(low, min(high, 1 - settings.delta)), (1 + settings.delta, high)]
-        return [(end, ZERO) for ends in intervals if ends[0] <= ends[1] for end in ends]
-    pull = ln(record.change.factor) / rule.gain if record.change else ZERO
-    stiffness = constants.b * rule.transfer._loss_multiple
+def _sides(line: _Line, z_star: Real, entry: Entry, p: Parameters, c: Constants) -> Inequality:
+    loss = named(entry.loss)
+    their_loss = loss if entry.z == z_star else named(p.rule.transfer.L(entry.y, z_star))
+    pull = line.pull if is_rational(z_star) else value(line.pull)
+    progress = line.start + pull * (z_star - line.low)
+    return Inequality(progress, "≥", required_progress(*c, loss, their_loss))
+
+
+def _worst_sums(line: _Line, entry: Entry, p: Parameters, constants: Constants) -> list[Real]:
+    """Values of z*, or enclosures of them, of which one has the line's least slack."""
+    (low, high, _, _), transfer, delta = line, p.rule.transfer, p.rule.delta
+    if delta is not None:
+        intervals = [(low, min(high, 1 - delta)), (max(low, 1 + delta), high)]
+        return [end for ends in intervals if ends[0] <= ends[1] for end in ends]
+    pull, stiffness = value(line.pull), constants.b * transfer.loss_multiple
 
     def slope(z: Real) -> Real:
-        return pull + stiffness * (rule.predict(z) - record.y)
+        return pull + stiffness * (transfer.phi(z) - entry.y)
 
-    if is_zero(high) or is_zero(slope(ZERO)):
-        return [(ZERO, ZERO)]
-    if slope(low) >= 0 or slope(high) <= 0:
-        return [(low if slope(low) >= 0 else high, ZERO)]
-    z_star = min(high, max(low, _root(slope, arb(low), arb(high))))
-    # A convex function lies above its tangent.
-    return [(z_star, arb(0).union(abs(arb(slope(z_star))) * (high - low)))]
-
-
-def _root(increasing: Callable[[arb], Real], low: arb, high: arb) -> fmpq:
-    """A guess at the zero, by the secant method kept within its bracket."""
-    (last, at_last), (z, at_z) = ((end.mid(), increasing(end.mid())) for end in (low, high))
-    for _ in range(_SECANT_STEPS):
-        guess = (z - at_z * (z - last) / arb(at_z - at_last).mid()).mid()
-        last, at_last, z = z, at_z, guess if low < guess < high else ((low + high) / 2).mid()
-        at_z = increasing(z)
-        if at_z > 0:
-            high = z
-        elif at_z < 0:
-            low = z
-        else:
-            break
-    near = settled(z)
-    return near if isinstance(near, fmpq) else ZERO
+    if low == high or slope(low) >= 0:
+        return [low]
+    if slope(high) <= 0:
+        return [high]
+    if low <= 0 <= high and slope(ratio(0)) == 0:
+        return [ratio(0)]
+    return [_root(slope, low, high, stiffness)]
 
 
-def _simplest_failure(record: Record, settings: Settings, constants: Constants) -> fmpq:
-    """The worst z*, rounded for as long as (1) still fails there."""
+def _root(
+    increasing: Callable[[Real], Real], low: Rational, high: Rational, scale: Rational
+) -> Real:
+    """An enclosure of the point from `low` to `high` where a function is nearest 0."""
+    z = _guess_root(increasing, enclosed(low).mid(), enclosed(high).mid())
+    if increasing(z) == 0:
+        return exact(z)
+    error = enclosed(increasing(z) / scale).abs_upper()
+    for k in range(2, 40):
+        left, right = ((z + side * error * 2 ** (k * k)).mid() for side in (-1, 1))
+        if (left <= low or increasing(left) < 0) and (right >= high or increasing(right) > 0):
+            return left.union(right)
+    return enclosed(low).union(enclosed(high))
 
-    def slack(z_star: fmpq) -> Real:
-        progress, debt = _sides(record, z_star, settings, constants)
-        return (progress - debt).value()
 
-    candidates = _candidates(record, settings, constants)
-    worst, gap = min(candidates, key=lambda pair: arb(slack(pair[0])).mid())
-    limit = settings.U * record.largest_output
-    for z_star in [worst] if is_zero(gap) else _roundings(worst):
-        if abs(z_star) <= limit and sign(slack(z_star)) < 0:
-            return z_star
+def _guess_root(increasing: Callable[[Real], Real], low: Real, high: Real) -> Real:
+    """The secant method, for as long as it converges faster than halving the range would."""
+    (last, at_last), (z, at_z) = ((end, increasing(end)) for end in (low, high))
+    steps: list[Real] = [None, None]
+    while True:
+        guess = ((low + high) / 2).mid()
+        small, large = sorted(1 + end.abs_upper().mid() for end in (low, high))
+        if low < 0 < high:
+            guess = enclosed(ratio(0))
+        elif large > 16 * small:  # halve the range of exponents
+            guess = (sign(guess) * exp((ln(small) + ln(large)) / 2)).mid()
+        elif differ(at_z, at_last):
+            secant = (z - at_z * (z - last) / (at_z - at_last)).mid()
+            is_fast = steps[-2] is None or 2 * (secant - z).abs_upper() < steps[-2]
+            guess = secant if low < secant < high and is_fast else guess
+        if not low < guess < high:
+            return z
+        steps.append((guess - z).abs_upper())
+        last, at_last, z, at_z = z, at_z, guess, increasing(guess)
+        if not differ(at_z, 0):
+            return z
+        low, high = (low, z) if at_z > 0 else (z, high)
+
+
+def _roundings(z_star: Real) -> Iterator[Rational]:
+    """Decimals of 6 places or more, for as long as they come nearer to the enclosure."""
+    middle = exact(z_star.mid())
+    for places in range(6, int(middle.denominator).bit_length() + 7):
+        yield ratio(int(round(middle * 10**places)), 10**places)  # noqa: RUF046
     raise Undecided
 
 
-def _roundings(value: fmpq) -> Iterator[fmpq]:
-    for places in range(6, value.q.bit_length() + 7):
-        yield rational(str(enclose(value, places)))
-
-
-def _reaching(z_star: fmpq, record: Record, settings: Settings) -> Network:
-    """A comparator of one unit whose sum on this trial is z*."""
+def _reaching(z_star: Rational, entry: Entry, p: Parameters) -> Network:
+    """A comparator of one node whose sum on this trial is z*."""
     if z_star == 0:
         return []
-    unit: Unit
-    if settings.neuron:
-        unit = Wire(record.x.index(record.largest_output))
-    elif settings.C > 0:
-        unit = Gate(settings.projections[0], (1,) + (0,) * settings.d)
+    node: Node
+    if p.neuron:
+        node = Wire(entry.x.index(entry.largest_output))
+    elif p.C > 0:
+        node = Gate(tuple(range(p.d)), (1,) + (0,) * p.d)
     else:  # the box has no node that always fires, so take one that follows a non-zero input
-        inputs = next(p for p in settings.projections if any(record.x[i] for i in p))
-        unit = Gate(inputs, (0, *(sign(record.x[i]) for i in inputs)))
-    return [(unit, z_star / record.largest_output)]
+        inputs = next(c for c in combinations(range(p.N), p.d) if any(entry.x[i] for i in c))
+        node = Gate(inputs, (0, *(sign(entry.x[i]) for i in inputs)))
+    return [(node, z_star / entry.largest_output)]

@@ -6,13 +6,12 @@ from typing import Any
 
 import click
 
-from exactdepth2.arithmetic.numbers import integer
+from exactdepth2.arguments.examples import read_batch, read_numbers
+from exactdepth2.arithmetic.numbers import integer, json_integer
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import figure, written
+from exactdepth2.engine.batch import Batch, draw_taus
 from exactdepth2.files import tables
-from exactdepth2.learning.batch import Batch, batch_settings_to_json, draw_taus, read_batch
-from exactdepth2.learning.examples import read_numbers
-from exactdepth2.learning.network import json_integer
 
 
 @click.command()
@@ -34,7 +33,7 @@ def batch(data: str, queries: str, **flags: Any) -> None:
     taus = draw_taus(len(examples), len(patterns), seed)
     learner = Batch(settings, examples)
     answers = list(zip(taus, map(learner.query, output.track(patterns, "Queries")), strict=True))
-    used = batch_settings_to_json(settings)
+    used = settings.to_batch_json()
     if flags["as_json"]:
         results = [
             {

@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from exactdepth2.arithmetic.numbers import text
+from exactdepth2.arguments.points import read_box, read_max_blocks
+from exactdepth2.arithmetic.numbers import json_integer, text
 from exactdepth2.cli import options, output, plots
 from exactdepth2.errors import InputError
 from exactdepth2.files.text import source_name
-from exactdepth2.geometry.arrangement import paper_box
-from exactdepth2.geometry.cells import arrange, forecast, read_box, sorted_cells
+from exactdepth2.geometry.cells import arrange, forecast, sorted_cells
 from exactdepth2.geometry.weights import cramer_bound, find_weights
-from exactdepth2.learning.network import json_integer
+from exactdepth2.paper.lemmas import paper_box
 
 _shared = options.together(
     options.range_, options.max_blocks, options.point_table, options.all_rows, options.as_json
@@ -34,7 +34,7 @@ def cells(points: str, plot: str | None, **flags: Any) -> None:
         raise InputError(f"--plot draws d = 1 and d = 2, not d = {d}; pick two with --columns")
     C = read_box(flags["box"], d, P)
     output.announce(forecast([vectors], d, None))
-    arrangement = arrange(vectors, C, flags["max_blocks"], output.track)
+    arrangement = arrange(vectors, C, read_max_blocks(flags["max_blocks"], d), output.track)
     labelled = sorted_cells(arrangement)
     rows = [(label, str(cell.volume)) for label, cell in output.track(labelled, "Measuring")]
     if flags["as_json"]:
@@ -58,7 +58,7 @@ def weights(points: str, minimal: bool, **flags: Any) -> None:
     vectors, P = options.load_points(points, flags)
     d = len(vectors[0])
     output.announce(forecast([vectors], d, None))
-    found = find_weights(vectors, minimal, flags["max_blocks"], output.track)
+    found = find_weights(vectors, minimal, read_max_blocks(flags["max_blocks"], d), output.track)
     largest = max(abs(c) for vector in found.values() for c in vector)
     if flags["as_json"]:
         body = {

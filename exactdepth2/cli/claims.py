@@ -5,28 +5,10 @@ from collections.abc import Mapping
 
 import click
 
-from exactdepth2.claims.verdicts import Claim
+from exactdepth2.checks.verdicts import Claim
+from exactdepth2.claims.judge import CLAIMS
 from exactdepth2.cli import output
 from exactdepth2.cli.output import Status, figure
-
-GISTS = {
-    "1": "progress on a trial",
-    "1-all": "(1) for every comparator",
-    "2": "progress so far",
-    "3-4": "progress of the update",
-    "5": "cost of splitting",
-    "6": "(3) and (5) so far",
-    "7-8": "loss so far",
-    "lemma-3.3": "integer weights",
-    "lemma-3.4": "least volume",
-    "lemma-3.5": "number of blocks",
-    "theorem-3.2": "loss against L_opt",
-    "neuron-bound": "loss against L_opt",
-    "volumes": "sum to the box's",
-    "weights": "sum to 1",
-    "theorem-4.2": "expected loss against L_opt",
-    "conversion": "batch loss from on-line loss",
-}
 
 
 def status_of(claims: Mapping[str, Claim]) -> Status:
@@ -38,7 +20,11 @@ def status_of(claims: Mapping[str, Claim]) -> Status:
 
 def claims_to_json(claims: Mapping[str, Claim]) -> dict[str, object]:
     return {
-        name: vars(claim) | {"see": "docs/errata.md" if claim.verdict == "fails" else None}
+        name: vars(claim)
+        | {
+            "note": output.in_flags(claim.note),
+            "see": "docs/errata.md" if claim.verdict == "fails" else None,
+        }
         for name, claim in claims.items()
     }
 
@@ -46,10 +32,17 @@ def claims_to_json(claims: Mapping[str, Claim]) -> dict[str, object]:
 def print_claims(claims: Mapping[str, Claim], counted: str = "trials") -> None:
     """The table of verdicts, and below it each failure and each reason."""
     rows = [
-        [name, GISTS[name], claim.verdict, f"{claim.checked:,}", figure(claim.least_slack)]
+        [
+            name,
+            CLAIMS[name],
+            claim.verdict,
+            f"{claim.checked:,}",
+            figure(claim.least_slack),
+            figure(claim.ratio),
+        ]
         for name, claim in claims.items()
     ]
-    output.print_table(["claim", "about", "verdict", f">{counted}", ">least slack"], rows)
+    output.print_table(["claim", "about", "verdict", f">{counted}", ">least slack", ">ratio"], rows)
     lines, notes = [], dict[str, list[str]]()
     for name, claim in claims.items():
         if claim.verdict == "fails":
@@ -60,8 +53,10 @@ def print_claims(claims: Mapping[str, Claim], counted: str = "trials") -> None:
             lines.append(f"{name} {when}: {needed} is false.{hint}")
         if claim.counterexample:
             lines.append(f"  The worst comparator there: {json.dumps(claim.counterexample)}")
+        if claim.verdict == "holds" and not claim.checked:
+            notes.setdefault("no trial changed anything, so nothing was tested", []).append(name)
         if claim.note:
-            notes.setdefault(claim.note, []).append(name)
+            notes.setdefault(output.in_flags(claim.note), []).append(name)
     if lines:
         lines.append("docs/errata.md explains which constants fail, and which hold.")
     lines += [f"{', '.join(names)}: {note}." for note, names in notes.items()]

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
+from exactdepth2.checks.verdicts import Claim, erratum_claim
 from exactdepth2.claims.errata import ERRATA, Erratum
-from exactdepth2.claims.verdicts import Claim
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status, figure
 from exactdepth2.errors import InputError, shown
@@ -27,7 +27,7 @@ def errata(ids: tuple[str, ...], **flags: Any) -> Status:
             raise InputError(f"there is no erratum {shown(name)}; they are {', '.join(ERRATA)}")
     digits = options.places(flags)
     chosen = {name.upper(): ERRATA[name.upper()] for name in ids or ERRATA}
-    results = [(name, erratum, erratum.compute(digits)) for name, erratum in chosen.items()]
+    results = [(name, erratum, erratum_claim(erratum, digits)) for name, erratum in chosen.items()]
     if flags["as_json"]:
         body = {"errata": [_to_json(*result) for result in results]}
         output.print_json("errata", {"digits": digits}, body)

@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
+from exactdepth2.arguments.examples import read_batch
 from exactdepth2.arithmetic.numbers import integer
-from exactdepth2.claims.expected_loss import read_masses, report_batch
+from exactdepth2.checks.expected_loss import read_masses, report_batch
 from exactdepth2.cli import options, output
 from exactdepth2.cli.claims import claims_to_json, print_claims, status_of
 from exactdepth2.cli.output import Status, figure, outward, span
 from exactdepth2.errors import InputError, shown
-from exactdepth2.learning.batch import read_batch
 
 
 @click.command()

@@ -12,7 +12,7 @@ from exactdepth2.cli.options import Flags
 from exactdepth2.conformance.fixtures import written
 from exactdepth2.conformance.play import Outcome
 from exactdepth2.conformance.validation import (
-    Report,
+    Validation,
     describe_difference,
     describe_problem,
     figures,
@@ -22,7 +22,7 @@ from exactdepth2.files.text import source_name
 _MOST_LINES = 12
 
 
-def print_json(report: Report, saved: Mapping[str, str], flags: Flags) -> None:
+def print_json(report: Validation, saved: Mapping[str, str], flags: Flags) -> None:
     def difference(failure: Outcome) -> dict[str, object]:
         problem, (place, expected, actual, _, tolerance) = failure.case.problem, failure.difference
         return {
@@ -38,7 +38,7 @@ def print_json(report: Report, saved: Mapping[str, str], flags: Flags) -> None:
         return [{"case": o.case.id, "message": o.reason} for o in report.having(status)]
 
     errors = reasons("error") + (
-        [{"case": None, "message": report.farewell}] if report.farewell else []
+        [{"case": None, "message": report.exit_error}] if report.exit_error else []
     )
     largest = report.largest_error
     body = {
@@ -67,7 +67,7 @@ def print_json(report: Report, saved: Mapping[str, str], flags: Flags) -> None:
     output.print_json("validate", {name: flags[name] for name in names} | {"seed": seed}, body)
 
 
-def print_text(report: Report, saved: Mapping[str, str], flags: Flags) -> None:
+def print_text(report: Validation, saved: Mapping[str, str], flags: Flags) -> None:
     if failures := report.having("failed"):
         rows = [
             [failure.case.id, describe_difference(failure.case.problem, failure.difference)]
@@ -96,14 +96,14 @@ def print_text(report: Report, saved: Mapping[str, str], flags: Flags) -> None:
         first = next(o for o in errors if o.reason.startswith(message))
         others = f" and {count - 1} more" if count > 1 else ""
         click.echo(f"Error on {first.case.id}{others}: {first.reason}")
-    if report.farewell:
-        click.echo(f"Error at the end of input: {report.farewell}")
+    if report.exit_error:
+        click.echo(f"Error at the end of input: {report.exit_error}")
     for reason, count in Counter(o.reason for o in report.having("skipped")).most_common(3):
         click.echo(f"Skipped {count}: {reason}")
     counts = [
         f"{len(report.having(status))} {status}" for status in ("passed", "failed", "skipped")
     ]
-    error_count = len(errors) + bool(report.farewell)
+    error_count = len(errors) + bool(report.exit_error)
     counts.append(f"{error_count} error{'' if error_count == 1 else 's'}")
     largest = report.largest_error
     ending = "Nothing was compared." if largest is None else f"Largest error {figures(largest, 2)}."

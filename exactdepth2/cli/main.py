@@ -19,9 +19,9 @@ from exactdepth2.cli import (
     run,
     validate,
 )
-from exactdepth2.cli.output import Status
+from exactdepth2.cli.output import Status, message
+from exactdepth2.engine.blocks import COLLECTOR_THRESHOLDS
 from exactdepth2.errors import InputError, LimitError
-from exactdepth2.learning.blocks import COLLECTOR_THRESHOLDS
 
 COMMANDS = [
     cells.cells,
@@ -61,7 +61,7 @@ def execute(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return Status.INTERRUPTED
     except (InputError, LimitError) as error:
-        click.echo(f"Error: {error}", err=True)
+        click.echo(f"Error: {message(error)}", err=True)
         return Status.BAD_INPUT if isinstance(error, InputError) else Status.UNDECIDED
     except OSError as error:  # a closed pipe or a full disk under standard output
         sys.stdout = None  # or Python would try to flush it again

@@ -6,16 +6,16 @@ from typing import Any, TypeVar, cast
 import click
 from flint import fmpq
 
+from exactdepth2.arguments.examples import Example, forecast_blocks, read_examples
+from exactdepth2.arguments.points import read_points
+from exactdepth2.arguments.settings import PROFILES, Options, Settings, read_constants, read_digits
 from exactdepth2.arithmetic.numbers import rational
-from exactdepth2.claims.check import read_constants
 from exactdepth2.cli.output import announce
 from exactdepth2.errors import InputError
 from exactdepth2.files import tables
-from exactdepth2.geometry.cells import read_points
-from exactdepth2.geometry.cones import Vector
-from exactdepth2.learning.examples import Example, forecast_blocks, read_examples
-from exactdepth2.learning.rules import Constants
-from exactdepth2.learning.settings import PROFILES, TRANSFER_NAMES, Options, Settings, read_digits
+from exactdepth2.geometry.vectors import Vector
+from exactdepth2.paper.algorithm import Constants
+from exactdepth2.paper.transfers import TRANSFERS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Flags = dict[str, Any]
@@ -54,7 +54,7 @@ example_table = together(
 rule = together(
     click.option(
         "--transfer",
-        type=click.Choice(TRANSFER_NAMES, case_sensitive=False),
+        type=click.Choice(list(TRANSFERS), case_sensitive=False),
         help="Of the output node; threshold is Winnow.  [default: logistic]",
     ),
     click.option(

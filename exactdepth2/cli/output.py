@@ -1,6 +1,7 @@
 """What commands print: one JSON object, or tables; and progress on a terminal."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,14 +12,19 @@ from typing import TypeVar
 
 import click
 
+from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import significant, text
-from exactdepth2.claims.verdicts import Bracket
-from exactdepth2.learning.settings import Settings
+from exactdepth2.checks.verdicts import Bracket
+from exactdepth2.errors import InputError, LabelError, LimitError
 
 T = TypeVar("T")
 
 _ROWS_AT_EACH_END = 10
+_ABOUT_LABELS = (
+    "--label picks another column, and for two classes, such as -1 and 1, "
+    "--positive says which one is 1"
+)
 _STYLES = {"holds": "green", "fails": "bold red", "undecided": "yellow"}
 
 
@@ -33,15 +39,33 @@ class Status(IntEnum):
     PIPE_CLOSED = 141
 
 
+def in_flags(advice: str) -> str:
+    """The library's advice, with each setting as its flag.
+
+    >>> in_flags("raise `max_blocks`, or try `scale=10`")
+    'raise --max-blocks, or try --scale 10'
+    """
+    return re.sub(r"`(.*?)`", lambda m: "--" + m[1].replace("_", "-").replace("=", " "), advice)
+
+
+def message(error: InputError | LimitError) -> str:
+    advice = _ABOUT_LABELS if isinstance(error, LabelError) else in_flags(error._advice)
+    return f"{error._cause}; {advice}" if advice else error._cause
+
+
 def print_json(command: str, settings: Mapping[str, object], body: Mapping[str, object]) -> None:
-    """Enclosures in `body` are written as their decimals."""
+    """Enclosures in `body` are written as their decimals, and fractions in lowest terms."""
     document = {"format": f"exactdepth2.{command}", "version": 1, "settings": settings, **body}
-    click.echo(json.dumps(document, default=Enclosure.__str__))
+    click.echo(json.dumps(document, default=as_text))
+
+
+def as_text(value: object) -> str:
+    return str(value) if isinstance(value, Enclosure) else text(value)
 
 
 def written(value: Enclosure, settings: Settings) -> str:
     """A prediction or loss in JSON. Winnow's are rationals; all others are decimals."""
-    return text(value.lower) if settings.transfer == "threshold" else str(value)
+    return text(value.lower) if settings.rule.has_rational_weights else str(value)
 
 
 def figure(value: Enclosure | None) -> str:

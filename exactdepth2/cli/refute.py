@@ -9,16 +9,16 @@ from typing import Any
 
 import click
 
+from exactdepth2.arguments.networks import network_to_json
+from exactdepth2.arguments.settings import Options, Settings, resolve
 from exactdepth2.arithmetic.numbers import text
-from exactdepth2.claims import refute as search
+from exactdepth2.checks import refute as search
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status, figure
 from exactdepth2.errors import InputError
 from exactdepth2.files.documents import write_whole
 from exactdepth2.files.text import read_text, source_name
-from exactdepth2.learning.network import network_to_json
-from exactdepth2.learning.rules import Constants
-from exactdepth2.learning.settings import Options, Settings, resolve
+from exactdepth2.paper.algorithm import Constants
 
 
 @click.command()
@@ -35,7 +35,7 @@ def refute(save: str | None, **flags: Any) -> Status:
     constants = options.own_constants(flags)
     found, norms, sequences = search.refute(given, constants)
     settings = resolve(1, given | Options(norm=text(norms[0])))
-    asked = _settings_to_json(settings, constants or settings.constants) | {"N": None}
+    asked = _settings_to_json(settings, constants or settings.rule.constants) | {"N": None}
     if len(norms) > 1:
         asked |= {"U": None, "rate": flags["rate"] and text(flags["rate"]), "a": None, "b": None}
     result = None if found is None else _to_json(found, flags, save)
@@ -60,8 +60,7 @@ def refute(save: str | None, **flags: Any) -> Status:
 
 
 def _settings_to_json(settings: Settings, constants: Constants | None) -> dict[str, Any]:
-    a, b = map(text, constants) if constants else (None, None)
-    return settings.to_json() | {"a": a, "b": b, "digits": settings.digits}
+    return settings.to_json_with(constants) | {"digits": settings.digits}
 
 
 def _to_json(
@@ -84,7 +83,7 @@ def _to_json(
     for name in ("transfer", "profile", "delta", "rate", "constants", "digits"):
         if flags[name] is not None:
             words += [f"--{name}", flags[name]]
-    words += ["--monotone"] * settings.monotone
+    words += ["--monotone"] * settings.rule.is_monotone
     return {
         "rows": rows,
         "network": network,

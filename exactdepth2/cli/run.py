@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
+from exactdepth2.arguments.examples import Example
 from exactdepth2.arithmetic.numbers import text
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status, figure, written
+from exactdepth2.engine.dask.spreading import spread
+from exactdepth2.engine.run import Run, Trial, make_experts
 from exactdepth2.errors import LimitError
-from exactdepth2.learning.examples import Example
-from exactdepth2.learning.run import Run, Trial, make_experts
-from exactdepth2.learning.spreading import spread
 
 
 @click.command()
@@ -44,7 +44,7 @@ def _learn(learner: Run, examples: Sequence[Example]) -> tuple[list[Trial], Stat
         click.echo(f"Interrupted after {len(trials):,} trials.", err=True)
         return trials, Status.INTERRUPTED
     except LimitError as error:
-        click.echo(f"Error: on trial {len(trials) + 1:,}, {error}", err=True)
+        click.echo(f"Error: on trial {len(trials) + 1:,}, {output.message(error)}", err=True)
         return trials, Status.UNDECIDED
     return trials, Status.WELL
 

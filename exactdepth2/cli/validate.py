@@ -15,18 +15,15 @@ from exactdepth2.cli.output import Status
 from exactdepth2.conformance import folders, suite
 from exactdepth2.conformance.cases import Case
 from exactdepth2.conformance.diagnosis import catches
-from exactdepth2.conformance.faults import Fault
+from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.junit import to_junit
 from exactdepth2.conformance.process import Client, ClientError
-from exactdepth2.conformance.validation import (
-    Report,
-)
+from exactdepth2.conformance.validation import Validation
 from exactdepth2.conformance.validation import validate as validate_cases
 from exactdepth2.errors import InputError, shown
 from exactdepth2.files.documents import require_replaceable, write_whole
 
 _TIMEOUTS_OF_PATIENCE = 3
-_FAULTS = {fault.flag: fault for fault in Fault}
 _filter = partial(click.option, multiple=True, type=str.lower)
 
 
@@ -58,7 +55,7 @@ def validate(**flags: Any) -> Status:
         try:
             client.finish()
         except ClientError as error:
-            report = replace(report, farewell=str(error))
+            report = replace(report, exit_error=str(error))
     if not report.outcomes:
         hint = "" if flags["hard"] else "; hard cases need --hard"
         raise InputError(f"no case was chosen; check --id, --flag and --fixtures{hint}")
@@ -73,7 +70,7 @@ def validate(**flags: Any) -> Status:
             (o.case.id, [c.error for c in o.checks], o.case.tolerance) for o in report.outcomes
         ]
         plots.save(draw(series, "answer"), flags["plot"])
-    if report.findings or report.having("error") or report.farewell:
+    if report.findings or report.having("error") or report.exit_error:
         return Status.FAILS
     return Status.WELL if report.having("passed") else Status.UNDECIDED
 
@@ -84,8 +81,8 @@ def _check_flags(flags: Flags) -> None:
             raise InputError(f"--{name} must be a positive number of seconds")
     if flags["fixtures"] is not None and (flags["fuzz"], flags["seed"]) != (None, None):
         raise InputError("--fuzz and --seed make their own cases; leave them out with --fixtures")
-    for name in set(flags["flags"]) - _FAULTS.keys():
-        raise InputError(f"there is no fault {shown(name)}; the faults are {', '.join(_FAULTS)}")
+    for name in set(flags["flags"]) - FAULTS.keys():
+        raise InputError(f"there is no fault {shown(name)}; the faults are {', '.join(FAULTS)}")
     if flags["junit"] is not None:
         require_replaceable(flags["junit"], '<testsuite name="exactdepth2"', "report of validate")
 
@@ -97,7 +94,7 @@ def _chosen(stored: list[Case] | None, flags: Flags) -> Iterator[Case]:
     def wanted(case: Case) -> bool:
         if not named(case.id) or (case.hazards and not flags["hard"]):
             return False
-        return not flags["flags"] or any(catches(case, _FAULTS[name]) for name in flags["flags"])
+        return not flags["flags"] or any(catches(case, FAULTS[name]) for name in flags["flags"])
 
     seed = flags["seed"] or 0
     if flags["fuzz"]:
@@ -115,7 +112,7 @@ def _chosen(stored: list[Case] | None, flags: Flags) -> Iterator[Case]:
         yield from filter(wanted, (build() for build in output.track(builders, "Validating")))
 
 
-def _save(report: Report, folder: str) -> dict[str, str]:
+def _save(report: Validation, folder: str) -> dict[str, str]:
     """Each smallest case's path, by id. A folder that cannot be used must not cost the report."""
     smallest = {finding.smallest.case.id: finding.smallest.case for finding in report.findings}
     try:

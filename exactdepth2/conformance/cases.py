@@ -6,14 +6,20 @@ rounding would nudge it. All of this is rational or correctly rounded, and so th
 """
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 
 from flint import fmpq
 
+from exactdepth2.arguments.examples import admits
+from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.dice import Dice
+from exactdepth2.arithmetic.numbers import rational
 from exactdepth2.arithmetic.reals import ONE, ZERO
 from exactdepth2.conformance.problems import Answers, Place, Problem, predictor, volumes
+from exactdepth2.paper.transfers import IDENTITY
 
 TIGHTEST = fmpq(1, 10**9)
 """The usual tolerance: well below the rounding of single precision."""
@@ -70,7 +76,7 @@ def solve(problem: Problem, on_trial: Callable[[], None] = lambda: None) -> Solu
             hazards["thin-cells"] = 1
         return Solution(cells, dict.fromkeys(cells, TIGHTEST), hazards)
 
-    settings, ys, rule = problem.settings, problem.ys, problem.settings.rule
+    settings, ys = problem.settings, problem.ys
     predict = predictor(problem, on_trial)
     predictions = predict(settings, ys)
     exponents = list(accumulate(_exponent_steps(problem, predictions), initial=ZERO))
@@ -82,10 +88,7 @@ def solve(problem: Problem, on_trial: Callable[[], None] = lambda: None) -> Solu
     if problem.is_winnow:
         # Its predictions are right or wrong. Only a z too near 1 can excuse a wrong one.
         margin = min(max(TIGHTEST, noises[-1]), LOOSEST)
-        low, high = (
-            predict(replace(settings, rule=replace(rule, gain=rule.gain * (1 + shift))), ys)
-            for shift in (-margin, margin)
-        )
+        low, high = (predict(_stretched(settings, 1 + shift), ys) for shift in (-margin, margin))
         warnings["tie"] = [below != above for below, above in zip(low, high, strict=True)]
         tolerances = [TIGHTEST] * len(predictions)
     else:
@@ -103,29 +106,36 @@ def runs(problem: Problem) -> int:
     return 3 if problem.is_winnow else 2
 
 
+def _stretched(settings: Settings, factor: fmpq) -> Settings:
+    """Winnow with every z multiplied by `factor`."""
+    rule = copy(settings.rule)
+    rule.U *= factor
+    return replace(settings, rule=rule)
+
+
 def _spread(problem: Problem) -> fmpq:
     """The largest coordinate, with a batch's fractions brought to the same footing."""
     if problem.kind == "neuron":
         return ONE
     entries = [entry for x in (*problem.xs, problem.query) for entry in x]
-    return max(ONE, *map(abs, entries)) * max(entry.q for entry in entries)
+    return rational(max(ONE, *map(abs, entries)) * max(entry.q for entry in entries))
 
 
 def _exponent_steps(problem: Problem, predictions: Sequence[fmpq]) -> list[fmpq]:
     """A bound on the change that each trial makes to the logarithm of any weight."""
-    rate = problem.settings.rate
+    rate = rational(problem.settings.rule.rate)
     step = min(rate - 1, fmpq(rate.ceil().bit_length())) if problem.is_winnow else rate
     if problem.kind == "batch":  # its predictions are on the query, so they tell of no error
-        reach = problem.settings.U if problem.settings.transfer == "identity" else fmpq(2)
+        reach = problem.settings.U if problem.settings.rule.transfer is IDENTITY else fmpq(2)
         return [step * (abs(y) + reach) for y in problem.ys]
     return [step * abs(y - guess) for y, guess in zip(problem.ys, predictions, strict=True)]
 
 
 def _nudged_labels(problem: Problem) -> list[fmpq]:
     """An error in ŷ enters the update just as one in y does. Uneven nudges cannot cancel."""
-    dice, admits = Dice("nudges"), problem.settings.rule.admits
+    dice, is_label = Dice("nudges"), partial(admits, problem.settings)
     nudges = (_NUDGE * dice.between(50, 100) / dice.choice((-100, 100)) for _ in problem.ys)
-    return [y + e if admits(y + e) else y - e for y, e in zip(problem.ys, nudges, strict=True)]
+    return [y + e if is_label(y + e) else y - e for y, e in zip(problem.ys, nudges, strict=True)]
 
 
 def _power_of_ten_above(error: fmpq) -> fmpq:

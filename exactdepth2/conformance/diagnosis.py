@@ -2,19 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
 from flint import fmpq
 
-from exactdepth2.arithmetic.reals import Undecided, precision, sign
-from exactdepth2.conformance import model
+from exactdepth2.arithmetic.reals import Attempt, decide
+from exactdepth2.conformance import faults
 from exactdepth2.conformance.cases import Case
-from exactdepth2.conformance.faults import Fault
+from exactdepth2.conformance.faults import FAULTS, Fault
+from exactdepth2.conformance.model import TooLarge
 from exactdepth2.conformance.play import Outcome
 from exactdepth2.conformance.problems import Answers, Place, Problem
+from exactdepth2.errors import LimitError
+from exactdepth2.paper.reals import sign
 
-_PRECISIONS = (128, 512, 2048)
+_ATTEMPTS = [Attempt(bits) for bits in (128, 512, 2048)]
 """A faulty run can blow up past any precision, so this stops well short of the usual cap."""
 
 
@@ -38,7 +42,7 @@ def catches(case: Case, fault: Fault) -> bool:
 
 
 def flags(case: Case) -> list[str]:
-    return sorted(fault.flag for fault in Fault if catches(case, fault))
+    return sorted(fault.flag for fault in FAULTS.values() if catches(case, fault))
 
 
 def reproduces(fault: Fault, failure: Outcome) -> bool | None:
@@ -65,14 +69,14 @@ def diagnose(outcomes: Sequence[Outcome]) -> dict[str, Diagnosis]:
     for outcome in outcomes:
         if outcome.status in ("passed", "failed"):
             problem = outcome.case.problem
-            families[problem.kind, problem.settings.transfer].append(outcome)
+            families[problem.kind, problem.settings.rule.transfer.name].append(outcome)
     candidates: dict[str, list[Fault]] = {}
     incomplete: set[str] = set()
     explained, contradicted = Counter[Fault](), Counter[Fault]()
     for (_, transfer), family in families.items():
         failures = [outcome for outcome in family if outcome.status == "failed"]
         candidates |= {failure.case.id: [] for failure in failures}
-        for fault in Fault:
+        for fault in FAULTS.values():
             verdicts = {failure.case.id: reproduces(fault, failure) for failure in failures}
             incomplete |= {name for name, verdict in verdicts.items() if verdict is None}
             matches = [name for name, verdict in verdicts.items() if verdict]
@@ -87,14 +91,14 @@ def diagnose(outcomes: Sequence[Outcome]) -> dict[str, Diagnosis]:
                     candidates[name].append(fault)
     ranks = {fault: (explained[fault], -contradicted[fault]) for fault in explained}
     return {
-        name: Diagnosis(_best(faults, ranks), name not in incomplete)
-        for name, faults in candidates.items()
+        name: Diagnosis(_best(found, ranks), name not in incomplete)
+        for name, found in candidates.items()
     }
 
 
-def _best(faults: list[Fault], ranks: Mapping[Fault, tuple[int, int]]) -> tuple[Fault, ...]:
-    top = max((ranks[fault] for fault in faults), default=None)
-    return tuple(fault for fault in faults if ranks[fault] == top)
+def _best(found: list[Fault], ranks: Mapping[Fault, tuple[int, int]]) -> tuple[Fault, ...]:
+    top = max((ranks[fault] for fault in found), default=None)
+    return tuple(fault for fault in found if ranks[fault] == top)
 
 
 def _count_catches(cases: Iterable[Case], fault: Fault, at_most: int) -> int:
@@ -112,9 +116,9 @@ def _gives(
     if relative and problem.kind == "cells":
         unit = sum(map(abs, answers.values()), fmpq(0))
 
-    def agrees() -> bool:
+    def agrees(_: object) -> bool:
         places: set[Place] = set()
-        stream = model.answers(problem, fault)
+        stream = faults.answers(problem, fault)
         for place, value in islice(stream, len(answers) if problem.is_online else None):
             if place not in answers:
                 return False
@@ -125,12 +129,6 @@ def _gives(
             places.add(place)
         return len(places) == len(answers)
 
-    for bits in _PRECISIONS:
-        try:
-            with precision(bits):
-                return agrees()
-        except Undecided:
-            continue
-        except model.TooLarge:
-            break
+    with suppress(LimitError, TooLarge):
+        return decide(agrees, _ATTEMPTS)
     return None

@@ -5,9 +5,10 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from flint import fmpq
 
+from exactdepth2.arguments.examples import Example
+from exactdepth2.arguments.settings import Options, Settings, resolve
 from exactdepth2.conformance.problems import Problem, pose
-from exactdepth2.learning.examples import Example
-from exactdepth2.learning.settings import Options, Pattern, Settings, resolve
+from exactdepth2.paper.algorithm import Pattern
 
 T = TypeVar("T")
 
@@ -92,14 +93,14 @@ def draw_example(source: Source, settings: Settings) -> Example:
 def _pattern(source: Source, settings: Settings) -> Pattern:
     if not settings.neuron:
         return tuple(fmpq(source.between(-settings.P, settings.P)) for _ in range(settings.N))
-    parts = 1 if settings.transfer == "threshold" else 10
+    parts = 1 if settings.rule.is_mistake_driven else 10
     return tuple(fmpq(source.between(0, parts), parts) for _ in range(settings.N))
 
 
 def _label(source: Source, settings: Settings) -> fmpq:
-    if settings.transfer == "threshold":
+    if settings.rule.is_mistake_driven:
         return fmpq(source.choice((1, 0, 1)))
-    least, most = _LABEL_RANGES[settings.transfer]
+    least, most = _LABEL_RANGES[settings.rule.transfer.name]
     place = source.choice(("top", "bottom", "inside", "inside"))
     return fmpq({"top": most, "bottom": least}.get(place, source.between(least, most)), 20)
 

@@ -11,9 +11,9 @@ from exactdepth2.arithmetic.numbers import rational, text
 from exactdepth2.conformance.cases import Case
 from exactdepth2.conformance.diagnosis import flags
 from exactdepth2.conformance.problems import DIGITS, KINDS, Answers, Problem, options_of, pose
+from exactdepth2.engine.run import Run
 from exactdepth2.errors import InputError, shown
-from exactdepth2.geometry.cells import most_cells
-from exactdepth2.learning.run import Run
+from exactdepth2.paper.lemmas import most_cells
 
 FORMAT = "exactdepth2.fixture"
 VERSION = 1

@@ -2,12 +2,12 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from exactdepth2.conformance.validation import Report, describe_difference
+from exactdepth2.conformance.validation import Validation, describe_difference
 
 _TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
 
 
-def to_junit(report: Report) -> bytes:
+def to_junit(report: Validation) -> bytes:
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name="exactdepth2")
     for outcome in report.outcomes:
@@ -18,9 +18,9 @@ def to_junit(report: Report) -> bytes:
             message = "\n".join([difference, *report.finding(outcome).explanation()])
         if outcome.status != "passed":
             _attach(test, _TAGS[outcome.status], message)
-    if report.farewell:
+    if report.exit_error:
         test = SubElement(suite, "testcase", classname="protocol", name="end-of-input")
-        _attach(test, "error", report.farewell)
+        _attach(test, "error", report.exit_error)
     suite.set("tests", str(len(suite)))
     for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))

@@ -8,20 +8,15 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
+from exactdepth2.arguments.examples import Example, in_lists, read_label, read_numbers, read_pattern
+from exactdepth2.arguments.settings import Options, Settings, resolve
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import rational, text
+from exactdepth2.engine.batch import Batch
+from exactdepth2.engine.run import Run, make_experts
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.cells import arrange, sorted_cells
-from exactdepth2.learning.batch import Batch, batch_settings_to_json
-from exactdepth2.learning.examples import (
-    Example,
-    in_lists,
-    read_label,
-    read_numbers,
-    read_pattern,
-)
-from exactdepth2.learning.run import Run, make_experts
-from exactdepth2.learning.settings import Options, Pattern, Settings, resolve
+from exactdepth2.paper.algorithm import Pattern
 
 KINDS = ("cells", "neuron", "depth2", "batch")
 DIGITS = 30
@@ -57,7 +52,7 @@ class Problem:
 
     @property
     def is_winnow(self) -> bool:
-        return self.settings.transfer == "threshold"
+        return self.settings.rule.is_mistake_driven
 
     @property
     def scale(self) -> int:
@@ -67,7 +62,7 @@ class Problem:
     def settings_json(self) -> dict[str, object]:
         """The settings as the protocol sends them."""
         if self.kind == "batch":
-            return batch_settings_to_json(self.settings)
+            return self.settings.to_batch_json()
         whole = self.settings.to_json()
         return {name: whole[name] for name in "dPC"} if self.kind == "cells" else whole
 

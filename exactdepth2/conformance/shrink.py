@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
+from exactdepth2.arguments.settings import Options
 from exactdepth2.arithmetic.numbers import fraction
 from exactdepth2.conformance.cases import LOOSEST, make_case
 from exactdepth2.conformance.diagnosis import reproduces
@@ -14,8 +15,9 @@ from exactdepth2.conformance.faults import Fault
 from exactdepth2.conformance.play import Ask, Outcome, play
 from exactdepth2.conformance.problems import Problem, options_of, pose
 from exactdepth2.errors import InputError, LimitError
-from exactdepth2.geometry.arrangement import input_range, paper_box
-from exactdepth2.learning.settings import Options, Pattern
+from exactdepth2.geometry.arrangement import input_range
+from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.paper.lemmas import paper_box
 
 _MOST_SECONDS = 15
 """A suite's case takes a second or less. A user's whole table, or a client that hangs, may not."""

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, product
 
+from exactdepth2.arguments.settings import Options
 from exactdepth2.arithmetic.dice import Dice
 from exactdepth2.conformance.cases import Case, make_case
 from exactdepth2.conformance.draws import RULES, Shape, draw_any, draw_problem
 from exactdepth2.conformance.problems import KINDS, Problem, pose
-from exactdepth2.learning.settings import Options
 
 _CELLS = {
     f"d{d}-{layout}-{box}": Shape(d, d, rows, P, C, layout)

@@ -38,11 +38,11 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Report:
+class Validation:
     outcomes: Sequence[Outcome]
     findings: Sequence[Finding]
     """The one with the most failures first."""
-    farewell: str | None = None
+    exit_error: str | None = None
     """An error that came to light only when the client stopped."""
 
     def having(self, status: str) -> list[Outcome]:
@@ -57,7 +57,7 @@ class Report:
         return max((error for error in errors if error is not None), default=None)
 
 
-def validate(cases: Iterable[Case], ask: Ask, patience: float = float("inf")) -> Report:
+def validate(cases: Iterable[Case], ask: Ask, patience: float = float("inf")) -> Validation:
     """`patience` is the time in seconds that may be lost, in all, to cases that end in an error."""
     outcomes = list(_play_all(cases, ask, patience))
     diagnoses = diagnose(outcomes)
@@ -73,7 +73,7 @@ def validate(cases: Iterable[Case], ask: Ask, patience: float = float("inf")) ->
         if len(findings) < _MOST_SHRUNK:
             smallest = shrink(smallest, diagnosis.faults, ask)
         findings.append(Finding(diagnosis, failures, smallest))
-    return Report(outcomes, findings)
+    return Validation(outcomes, findings)
 
 
 def _play_all(cases: Iterable[Case], ask: Ask, patience: float) -> Iterator[Outcome]:

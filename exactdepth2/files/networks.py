@@ -3,11 +3,12 @@
 import json
 from collections.abc import Mapping
 
+from exactdepth2.arguments.networks import network_from_json
+from exactdepth2.arguments.settings import Settings
 from exactdepth2.errors import located
 from exactdepth2.files.documents import read_json, write_whole
 from exactdepth2.files.text import source_name
-from exactdepth2.learning.network import Network, network_from_json
-from exactdepth2.learning.settings import Settings
+from exactdepth2.paper.networks import Network
 
 
 def read_network(source: str, settings: Settings) -> Network:

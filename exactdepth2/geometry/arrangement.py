@@ -12,18 +12,14 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from exactdepth2.geometry.cones import Cone, Crossings, Vector, side
+from exactdepth2.geometry.cones import Cone, Crossings, side
+from exactdepth2.geometry.vectors import Vector
 
 
 def input_range(points: Iterable[Iterable[int | fmpq]]) -> int:
     """The least P that covers `points`."""
     largest = max((abs(fmpq(entry)) for point in points for entry in point), default=fmpq(0))
     return max(1, int(largest.ceil()))
-
-
-def paper_box(d: int, P: int) -> int:
-    """Lemma 3.3's C."""
-    return int((8 * P * d) ** (3 * d))
 
 
 class Cell:

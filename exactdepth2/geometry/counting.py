@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from math import gcd
 
-from exactdepth2.geometry.cones import Vector
+from exactdepth2.geometry.vectors import Vector
 
 
 def count_cells(points: Iterable[Vector]) -> Iterator[tuple[int, int]]:

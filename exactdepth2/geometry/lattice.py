@@ -15,8 +15,9 @@ from typing import NamedTuple
 from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactdepth2.errors import InputError
-from exactdepth2.geometry.arrangement import input_range, paper_box
-from exactdepth2.geometry.cones import Vector, dot
+from exactdepth2.geometry.arrangement import input_range
+from exactdepth2.geometry.vectors import Vector, dot
+from exactdepth2.paper.lemmas import paper_box
 
 
 def size(vector: Vector) -> int:

@@ -11,11 +11,12 @@ from operator import itemgetter
 
 from flint import fmpz_mat
 
-from exactdepth2.arithmetic.numbers import Number
-from exactdepth2.geometry.arrangement import Arrangement, input_range, paper_box
-from exactdepth2.geometry.cells import arrange, read_points, spell_labels
-from exactdepth2.geometry.cones import Vector
+from exactdepth2.geometry.arrangement import Arrangement, input_range
+from exactdepth2.geometry.cells import arrange, spell_labels
+from exactdepth2.geometry.counting import count_cells
 from exactdepth2.geometry.lattice import integer_point, size, smallest_weights
+from exactdepth2.geometry.vectors import Vector
+from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.progress import Track, untracked
 
 
@@ -126,13 +127,18 @@ def outputs_match(points: Iterable[Vector], weights_by_label: Mapping[int, Vecto
     return True
 
 
+def cell_count(points: Iterable[Vector]) -> int:
+    """For C ≥ 1. It shares no code with the cutting, so it shows whether any cell was lost."""
+    return sum(found for found, _ in count_cells(points))
+
+
 def find_weights(
     points: Sequence[Vector],
     minimal: bool = False,
     max_blocks: int | None = None,
     track: Track = untracked,
 ) -> dict[str, Vector]:
-    """`weights` for points that have been read."""
+    """Integer weights for each cell, by its label as text."""
     arrangement = arrange(points, paper_box(len(points[0]), input_range(points)), max_blocks, track)
     distinct = list(arrangement.points)
     if minimal:
@@ -140,27 +146,7 @@ def find_weights(
         found = {label: smallest_weights(distinct, label) for label in labels}
     else:
         found = integer_weights(arrangement, tight=True)
-    if not outputs_match(distinct, found):
-        raise AssertionError("a weight vector does not have its cell's label")
+    if not outputs_match(distinct, found) or len(found) != cell_count(distinct):
+        raise AssertionError("some cell has no weight vector with its label")
     spell = spell_labels(arrangement, points)
     return dict(sorted((spell(label), vector) for label, vector in found.items()))
-
-
-def weights(
-    points: Iterable[Iterable[Number]],
-    *,
-    minimal: bool = False,
-    range: Number | None = None,
-    max_blocks: int | None = None,
-) -> dict[str, tuple[int, ...]]:
-    """Integer weights (c₀, …, c_d) for each cell, by label; character i is the output on point i.
-
-    Each vector is verified on every point, and has all |cᵢ| ≤ (d+1)^((d+1)/2)·P^d, far within
-    Lemma 3.3's C. With `minimal`, max |cᵢ| is the least possible, and among equals the vector is
-    the lexicographically first. `range` is P, by default the largest coordinate in size.
-
-    >>> weights([[2], [3]], minimal=True)
-    {'00': (0, 0), '01': (-2, 1), '10': (3, -1), '11': (-1, 1)}
-    """
-    vectors, _ = read_points(points, range)
-    return find_weights(vectors, minimal, max_blocks)

@@ -6,9 +6,9 @@ import pytest
 import sympy as sp
 from flint import arb, fmpq
 
+from exactdepth2.arguments.settings import resolve
 from exactdepth2.arithmetic.reals import precision
-from exactdepth2.learning import transfers
-from exactdepth2.learning.settings import resolve
+from exactdepth2.paper import transfers
 from proofs_checks.symbolic.certificates import ball
 from proofs_checks.symbolic.formulas import (
     CORRECTED,
@@ -41,7 +41,7 @@ def settings_for(**options):
 def test_rates_and_constants(options, row, norm, separation):
     settings = settings_for(norm=norm, delta=separation, **options)
     point = {U: sp.Rational(norm), delta: sp.Rational(separation)}
-    actual = [sp.Rational(str(value)) for value in (settings.rate, *settings.constants)]
+    actual = [sp.Rational(str(value)) for value in (settings.rule.rate, *settings.rule.constants)]
     assert actual == [entry.subs(point) for entry in row]
 
 
@@ -57,7 +57,7 @@ def test_rates_and_constants(options, row, norm, separation):
     ids=str,
 )
 def test_no_constants_are_claimed_outside_the_proofs(options):
-    assert settings_for(**options).constants is None
+    assert settings_for(**options).rule.constants is None
 
 
 @pytest.mark.parametrize("name", TRANSFERS)
@@ -68,8 +68,8 @@ def test_transfers_and_losses(name, y, z):
     prediction = proved.function(sp.Rational(z))
     with precision(300):
         for actual, expected in (
-            (rule.predict(fmpq(z)), prediction),
-            (rule.loss(fmpq(y), fmpq(z)), proved.loss(sp.Rational(y), prediction)),
+            (rule.transfer.phi(fmpq(z)), prediction),
+            (rule.transfer.L(fmpq(y), fmpq(z)), proved.loss(sp.Rational(y), prediction)),
         ):
             difference = arb(actual) - ball(expected)
             assert difference.contains(0)

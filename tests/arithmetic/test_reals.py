@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactdepth2.arithmetic.enclosure import enclose
-from exactdepth2.arithmetic.log_sum import LogSum
-from exactdepth2.arithmetic.reals import Undecided, decide, least, precision, settled, sign
+from exactdepth2.arithmetic.reals import decide, precision, settled
 from exactdepth2.errors import LimitError
+from exactdepth2.paper.reals import Undecided, least, sign
 
 WIDE = Context(prec=400, rounding=ROUND_HALF_EVEN)
 
@@ -36,9 +36,9 @@ def test_precision_is_restored_after_an_error():
 
 
 def test_deciding_raises_the_precision_up_to_the_cap():
-    assert decide(lambda: sign((1 + arb(10) ** -500).log())) == 1
+    assert decide(lambda _: sign((1 + arb(10) ** -500).log())) == 1
     with pytest.raises(LimitError, match="undecided"):
-        decide(lambda: sign(arb(3).sqrt() * arb(3).sqrt() - 3))
+        decide(lambda _: sign(arb(3).sqrt() * arb(3).sqrt() - 3))
 
 
 def test_balls_of_astronomical_size_are_never_made_rational():
@@ -50,7 +50,7 @@ def test_balls_of_astronomical_size_are_never_made_rational():
 
 @given(st.integers(1, 10**9), st.sampled_from([1, -1]), st.integers(0, 120))
 def test_logarithms_are_rounded_as_the_decimal_module_rounds_them(n, side, digits):
-    result = decide(lambda: enclose(side * arb(n).log(), digits))
+    result = decide(lambda _: enclose(side * arb(n).log(), digits))
     true = WIDE.multiply(side, WIDE.ln(Decimal(n)))
     assert Decimal(str(result)) == WIDE.quantize(true, Decimal(1).scaleb(-digits))
     assert true in result
@@ -73,21 +73,3 @@ def test_a_ball_that_touches_a_tie_is_not_rounded():
 def test_only_an_exact_enclosure_equals_a_rational():
     assert {enclose(fmpq(1, 2), 3)} == {Fraction(1, 2)}
     assert enclose(arb(0.5, 1e-9), 3) != Fraction(1, 2)
-
-
-@given(st.lists(st.fractions(Fraction(1, 50), 50, max_denominator=50), min_size=1, max_size=6))
-def test_logarithms_of_rationals_cancel_exactly_or_not_at_all(factors):
-    atoms, product = [fmpq(q.numerator, q.denominator) for q in factors], fmpq(1)
-    for atom in atoms:
-        product *= atom
-    logs = LogSum.logs((fmpq(2, 3), atom) for atom in atoms)
-    assert (logs - LogSum.logs([(fmpq(1, 3), product**2)])).value() == 0
-    near = product**2 + fmpq(1, 10**90)
-    assert isinstance((logs - LogSum.logs([(fmpq(1, 3), near)])).value(), arb)
-
-
-def test_balls_cancel_only_if_they_are_one_object():
-    ball, twin = arb(2).sqrt(), arb(2).sqrt()
-    logs = [LogSum.logs([(fmpq(1), atom)]) for atom in (ball, ball, twin)]
-    assert (logs[0] - logs[1]).value() == 0
-    assert isinstance((logs[0] - logs[2]).value(), arb)

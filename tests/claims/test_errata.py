@@ -5,30 +5,28 @@ from math import cosh, exp, log
 
 import pytest
 
-from exactdepth2 import BatchLearner, Learner, check
-from exactdepth2.claims import errata
+from exactdepth2 import BatchLearner, Learner
+from exactdepth2.checks.verdicts import erratum_claim
 from exactdepth2.claims.errata import ERRATA
+from exactdepth2.claims.tally import slack
 
 
 @pytest.mark.parametrize("name", ERRATA)
 def test_each_fails_whatever_the_digits(name):
-    coarse, fine = ERRATA[name].compute(0), ERRATA[name].compute(200)
+    coarse, fine = erratum_claim(ERRATA[name], 0), erratum_claim(ERRATA[name], 200)
     assert coarse.verdict == fine.verdict == "fails"
     assert fine.left.midpoint in coarse.left
     assert fine.right.midpoint in coarse.right
 
 
 @pytest.mark.parametrize("name", [name for name in ERRATA if name != "E9"])
-def test_none_is_confirmed_against_the_corrected_profile(name, monkeypatch):
-    def corrected(options):
-        # The corrected Winnow claims nothing for U < 1 + δ.
-        norm = 2 if options["norm"] == "1/8" else options["norm"]
-        return options | {"profile": "corrected", "norm": norm}
+def test_none_is_confirmed_against_the_corrected_profile(name):
+    assert erratum_claim(ERRATA[name], 6, "corrected").verdict == "holds"
 
-    resolve = errata.resolve
-    monkeypatch.setattr(errata, "resolve", lambda N, given: resolve(N, corrected(given)))
-    monkeypatch.setattr(errata, "check", lambda xs, ys, **given: check(xs, ys, **corrected(given)))
-    assert ERRATA[name].compute(6).verdict == "holds"
+
+@pytest.mark.parametrize("name", ERRATA)
+def test_each_fails_on_the_papers_own_intervals_too(name):
+    assert slack(ERRATA[name].sides("printed")) < 0
 
 
 @pytest.mark.parametrize("profile", ["printed", "corrected"])
@@ -37,12 +35,12 @@ def test_our_learners_do_no_better_than_any_learner_can(profile):
         Learner(1, neuron=True, transfer="identity", norm=1, profile=profile).update([1], y).loss
         for y in (2, -2)
     ]
-    assert max(loss.lower for loss in losses) >= ERRATA["E5"].compute(6).left.lower
+    assert max(loss.lower for loss in losses) >= erratum_claim(ERRATA["E5"], 6).left.lower
 
     learner = BatchLearner([[0]], [0], transfer="identity", norm=2, profile=profile)
     for prediction in learner.query([1]).by_tau:
         mean_loss = sum((prediction.midpoint - y) ** 2 for y in (0, 2)) / 2
-        assert mean_loss / 4 >= Fraction(1, 4) > ERRATA["E10"].compute(6).left.upper
+        assert mean_loss / 4 >= Fraction(1, 4) > erratum_claim(ERRATA["E10"], 6).left.upper
 
 
 def entropy(p):
@@ -67,5 +65,5 @@ HIGH = 1 / (1 + exp(-2))
     ],
 )
 def test_the_sides_are_those_of_the_stated_case(name, left, right):
-    claim = ERRATA[name].compute(12)
+    claim = erratum_claim(ERRATA[name], 12)
     assert (float(claim.left), float(claim.right)) == pytest.approx((left, right))

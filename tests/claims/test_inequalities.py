@@ -7,7 +7,7 @@ import mpmath
 import pytest
 
 from exactdepth2 import Learner, check
-from tests.learning.test_learner import real
+from tests.engine.test_learner import real
 
 XS = [[1, 0], [0, 2], [-1, 1], [2, 2], [1, -2], [0, 0]]
 YS = [1, 0, 1, 1, 0, 1]

@@ -5,22 +5,20 @@ from itertools import product
 from random import Random
 
 import pytest
-from flint import fmpq
 
 from exactdepth2 import cells, check
 from exactdepth2.arithmetic.numbers import fraction, rational
-from exactdepth2.claims.functions import Functions
-from exactdepth2.claims.lemmas import Census, lemma_3_3, lemma_3_5, take_census
-from exactdepth2.learning.projection import Projection
-from exactdepth2.learning.settings import resolve
+from exactdepth2.engine.projection import Projection
+from exactdepth2.engine.recording import take_census
+from exactdepth2.paper.lemmas import lemma_3_5
+from exactdepth2.searches import functions
 
 
-def test_lemma_3_3_sets_the_largest_weight_of_any_projection_against_the_box():
-    functions = [
-        Functions((i,), {(0,): 0}, {0: (0, 1), 1: (2, weight)}) for i, weight in enumerate([-7, 3])
-    ]
-    tally = lemma_3_3(functions, 1, resolve(2, {"fan_in": 1, "range": 5}))
-    assert tally.claim(1, 6).least_slack == 40**3 - 7
+def test_lemma_3_3_sets_the_largest_weight_of_any_projection_against_the_box(monkeypatch):
+    weights = iter([-7, 3])
+    monkeypatch.setattr(functions, "integer_weights", lambda _: {0: (0, 1), 1: (2, next(weights))})
+    claim = check([[0, 0]], [1], fan_in=1, range=5).claims["lemma-3.3"]
+    assert (claim.least_slack, claim.ratio, claim.checked) == (40**3 - 7, Fraction(40**3, 7), 1)
 
 
 @pytest.mark.parametrize(
@@ -35,14 +33,24 @@ def test_lemma_3_4_sets_the_smallest_block_of_any_projection_against_its_bound(x
     assert claim.least_slack == smallest - Fraction(1, (5 * (d + 1)) ** (d + 1))
 
 
-@pytest.mark.parametrize(("blocks", "verdict"), [(7, "holds"), (8, "fails")])
-def test_lemma_3_5_allows_three_lines_seven_blocks_in_each_projection(blocks, verdict):
-    def census(count):
-        return [Census(n, fmpq(1), fmpq(1), fmpq(1)) for n in (1, count)]
+def test_lemma_3_5_allows_three_lines_seven_blocks_in_the_plane():
+    assert lemma_3_5(6, 3, 2) == (6, "≤", 7)
+    claim = check([[0, 0], [1, 0], [2, 0]], [0] * 3, fan_in=1).claims["lemma-3.5"]
+    assert claim.ratio == Fraction(7, 6)  # three lines through one point make six
 
-    by_trial = {2: census(2), 5: census(4), 9: census(blocks)}
-    claim = lemma_3_5(by_trial, resolve(2, {"fan_in": 1, "range": 1})).claim(9, 6)
-    assert (claim.verdict, claim.least_slack) == (verdict, 7 - blocks)
+
+def test_the_smallest_block_is_named():
+    report = check([[0, 0], [0, 1]], [0, 0], fan_in=1, box=1)  # cut by hand in docs/algorithm.md
+    assert report.smallest_block == {"volume": 1, "inputs": (1,), "label": "10"}
+    assert report.claims["lemma-3.4"].ratio == 4
+
+
+def test_only_the_trials_that_cut_a_box_count_for_the_geometry():
+    def counts(ys):
+        claims = check([[1], [2], [3]], ys, transfer="threshold").claims
+        return {claims[name].checked for name in ("lemma-3.4", "lemma-3.5", "volumes")}
+
+    assert (counts([0, 0, 0]), counts([0, 1, 0])) == ({0}, {1})
 
 
 @pytest.mark.parametrize("multiple", [1, 2, 10**9])
@@ -50,7 +58,7 @@ def test_lemma_3_5_allows_three_lines_seven_blocks_in_each_projection(blocks, ve
 def test_the_census_exempts_only_small_blocks_that_hold_no_integer_point(seed, multiple):
     points = Random(seed).choices(list(product(range(-4, 5), repeat=2)), k=5)
     bound = multiple * min(cells(points, box=1).values())
-    projection = Projection((0, 1), resolve(2, {"range": 4, "box": 1}))
+    projection = Projection((0, 1), 1)
     expected, bounded = [], []
     for t, point in enumerate(points, 1):
         projection.prepare(point)
@@ -61,5 +69,5 @@ def test_the_census_exempts_only_small_blocks_that_hold_no_integer_point(seed, m
         }
         bounded += [v for label, v in volumes.items() if label in held or v >= bound]
         expected.append((len(volumes), 27, min(volumes.values()), min(bounded)))
-    found = take_census(projection, rational(bound))
+    found, _ = take_census(projection, rational(bound))
     assert [tuple(map(fraction, census)) for census in found] == expected

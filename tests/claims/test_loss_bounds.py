@@ -1,6 +1,7 @@
 """The bounds' formulas, their premises, and which networks may bear witness against them."""
 
 from fractions import Fraction
+from functools import reduce
 from importlib import import_module
 from math import log
 
@@ -8,8 +9,11 @@ import pytest
 from flint import arb, fmpq
 
 from exactdepth2 import check
-from exactdepth2.claims.best.fit import Fit
-from exactdepth2.claims.loss_bounds import LossBound, against_the_best
+from exactdepth2.checks.verdicts import claim_of
+from exactdepth2.claims.judge import against_the_best
+from exactdepth2.paper.reals import least
+from exactdepth2.paper.theorems import LossBound
+from exactdepth2.searches.fit import Fit
 
 U, DELTA = 7, 3 / 5
 PRINTED = {"profile": "printed"}
@@ -98,7 +102,7 @@ def test_the_least_loss_is_over_all_nodes_even_if_the_box_lacks_some():
 )
 def test_a_comparator_bounds_the_least_loss_only_from_within_the_class(monkeypatch, weights, upper):
     monkeypatch.setattr(
-        import_module("exactdepth2.claims.check"), "fit", lambda *_: Fit([], fmpq(0))
+        import_module("exactdepth2.checks.check"), "fit", lambda *_: Fit([], fmpq(0))
     )
     options = {"transfer": "threshold", "neuron": True, "against": {"weights": weights}}
     assert check([[1, 1], [1, 0]], [0, 1], **options).best_loss.upper == upper
@@ -115,9 +119,10 @@ def test_a_comparator_bounds_the_least_loss_only_from_within_the_class(monkeypat
     ],
 )
 def test_a_bound_holds_at_the_lower_end_and_fails_on_any_prefix_for_a_witness(
-    lower, witnesses, verdict, trial
+    lower, witnesses, verdict, trial, balls
 ):
     bound, losses = LossBound(fmpq(2), fmpq(1)), [fmpq(2), fmpq(5)]
     exact = [[fmpq(1) * loss for loss in witness] for witness in witnesses]
-    claim = against_the_best(bound, losses, fmpq(lower), exact).claim(2, 6, last_try=True)
+    best = [reduce(least, each) for each in zip(*exact, strict=True)]
+    claim = claim_of(against_the_best(bound, losses, fmpq(lower), best), 6, is_last=True)
     assert (claim.verdict, claim.first_failure) == (verdict, trial)

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import mpmath
 import pytest
+from flint import arb
 
 from exactdepth2 import check, limits
-from exactdepth2.arithmetic.numbers import rational
 from exactdepth2.claims import worst_case
-from tests.learning.test_learner import real
+from tests.engine.test_learner import real
 
 U = 3
 
@@ -60,11 +60,11 @@ def test_a_counterexample_is_not_rounded_out_of_a_narrow_failure():
 def test_a_bad_guess_at_the_worst_sum_cannot_hide_a_failure(monkeypatch, guess):
     def verdict():
         options = {"transfer": "identity", "neuron": True, "norm": 100, "constants": (1, 1)}
-        return check([[1]], [1], **options).claims["1-all"].verdict
+        return check([[1]], [1], against={"weights": [9]}, **options).claims["1-all"].verdict
 
     assert verdict() == "fails"
     monkeypatch.setattr(limits, "PRECISION", 256)
-    monkeypatch.setattr(worst_case, "_root", lambda *_: rational(guess))
+    monkeypatch.setattr(worst_case, "_guess_root", lambda *_: arb(guess))
     assert verdict() == "undecided"
 
 
@@ -120,3 +120,8 @@ def test_winnow_is_worst_at_a_separated_sum(variant, norm, x, y, alpha, growth, 
 def test_where_no_block_fires_every_comparator_has_the_learners_loss():
     claim = check([[0]], [1], transfer="identity", box=0, constants=(1, 3)).claims["1-all"]
     assert claim.least_slack == 3 - 1
+
+
+@pytest.mark.parametrize("norm", ["1e130", "1e400", "1e-130"])
+def test_the_worst_sum_is_found_in_a_range_of_any_size(norm):
+    assert check([[1]], [1], neuron=True, norm=norm).claims["1-all"].verdict == "holds"

@@ -88,7 +88,8 @@ def test_every_claim_holds_on_iris(command):
         "check data --json --digits 6", data=(ROOT / "examples/iris_mm.csv").read_text()
     )
     report = result.json
-    assert {(c["verdict"], c["checked"]) for c in report["claims"].values()} == {("holds", 100)}
+    counts = {name: (c["verdict"], c["checked"]) for name, c in report["claims"].items()}
+    assert counts == dict.fromkeys(counts, ("holds", 100)) | {"lemma-3.3": ("holds", 1)}
     assert (result.status, report["total_loss"], report["blocks"]) == (0, "64.313170", 30_144)
     lower, upper = map(Fraction, report["best_loss"].values())
     assert 0 <= upper - lower < Fraction(1, 10**4)

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from exactdepth2.checks.verdicts import Claim, erratum_claim
 from exactdepth2.claims.errata import ERRATA
-from exactdepth2.claims.verdicts import Claim
 from exactdepth2.cli.main import execute
 
 
@@ -31,7 +31,10 @@ def test_the_table_has_all_ten(capsys):
     ("verdict", "status"), [("holds", 1), ("not-applicable", 1), ("undecided", 3)]
 )
 def test_an_unconfirmed_erratum_sets_the_status(verdict, status, monkeypatch, capsys):
-    monkeypatch.setitem(ERRATA, "E1", ERRATA["E1"]._replace(compute=lambda _: Claim(verdict)))
+    def claim(erratum, digits):
+        return Claim(verdict) if erratum is ERRATA["E1"] else erratum_claim(erratum, digits)
+
+    monkeypatch.setattr("exactdepth2.cli.errata.erratum_claim", claim)
     assert execute(["errata", "E1", "E9"]) == status
     assert verdict in capsys.readouterr().out
 

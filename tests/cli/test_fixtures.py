@@ -5,7 +5,7 @@ import jsonschema
 import pytest
 
 from exactdepth2.conformance import suite
-from exactdepth2.conformance.faults import Fault
+from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.folders import read_cases
 
 
@@ -26,7 +26,9 @@ def test_the_suite_meets_its_schema_and_flags_every_fault(command):
     for document in (read("manifest"), *documents):
         checker.validate(document)
     assert all(document["flags"] for document in documents)
-    assert {flag for d in documents for flag in d["flags"]} == {fault.flag for fault in Fault}
+    assert {flag for d in documents for flag in d["flags"]} == {
+        fault.flag for fault in FAULTS.values()
+    }
     assert sum("steps" in document for document in documents) >= 20
 
 

@@ -1,7 +1,6 @@
 """What the pictures show, read back from their artists and ticks."""
 
 import sys
-from dataclasses import replace
 from fractions import Fraction
 from math import inf, log, log10
 from pathlib import Path
@@ -11,7 +10,7 @@ import matplotlib
 import numpy as np
 import pytest
 
-from exactdepth2.claims.check import check
+from exactdepth2.checks.check import check
 from exactdepth2.cli import plots
 from exactdepth2.cli.plots import cells, claims, errors
 from exactdepth2.geometry.cells import arrange, sorted_cells
@@ -26,7 +25,7 @@ def draw_cells(points, C):
 
 
 def draw_check(report, source="data"):
-    figure = claims.draw(report, source, dict.fromkeys(report.claims, "gist"))
+    figure = claims.draw(report, source)
     return figure, {axes.get_gid(): axes for axes in figure.axes}
 
 
@@ -151,7 +150,7 @@ def test_winnows_mistakes_and_slacks_of_zero():
     report = check([[0], [1], [1]], [0, 1, 1], transfer="threshold")
     figure, panels = draw_check(report)
     assert list(panels["losses"].lines[0].get_ydata()) == [0, 1, 2]
-    for name, slacks in report._curves.slacks.items():
+    for name, slacks in claims.curves_of(report).slacks.items():
         if slacks:
             dots, crosses, _ = panels[name].lines
             assert list(dots.get_xdata()) == list(slacks)
@@ -161,11 +160,14 @@ def test_winnows_mistakes_and_slacks_of_zero():
     assert "volumes, weights (holds)" in figure.subfigs[1].get_supxlabel()
 
 
-def test_figures_at_the_ends_of_floats_are_drawn(tmp_path):
+def test_figures_at_the_ends_of_floats_are_drawn(tmp_path, monkeypatch):
     report = check([[1]] * 3, [1] * 3, neuron=True)
     slacks, failures = {"1": {1: 5e-324, 2: -0.0, 3: -inf}}, {"1": [2, 3]}
-    curves = replace(report._curves, loss=[0, 1.7e308, inf], slacks=slacks, failures=failures)
-    figure, panels = draw_check(replace(report, _curves=curves), AWKWARD)
+    curves = claims.curves_of(report)._replace(
+        loss=[0, 1.7e308, inf], slacks=slacks, failures=failures
+    )
+    monkeypatch.setattr(claims, "curves_of", lambda _: curves)
+    figure, panels = draw_check(report, AWKWARD)
     assert list(panels["losses"].lines[0].get_ydata()) == pytest.approx([0, 1.7, inf])
     assert list(panels["1"].lines[1].get_ydata()) == [0, tick_heights(panels["1"])["−10³⁰⁸+"]]
     assert repr(AWKWARD) in svg_text(figure, tmp_path)

@@ -8,7 +8,7 @@ from flint import arb
 
 from exactdepth2.arithmetic.numbers import rational
 from exactdepth2.arithmetic.reals import precision
-from exactdepth2.conformance import model
+from exactdepth2.conformance import faults
 from exactdepth2.conformance.play import play
 from exactdepth2.conformance.process import ClientError
 from exactdepth2.conformance.suite import recipes
@@ -53,7 +53,6 @@ def example_client(*edits):
 
 def play_faulty(case, fault):
     """The outcome for a client that is the flat model, with the fault where it applies."""
-    answers = model.answers(case.problem, fault if fault.applies(case.problem) else None)
 
     def number(value):
         if not isinstance(value, arb):
@@ -73,4 +72,5 @@ def play_faulty(case, fault):
         return {"ok": True}
 
     with precision(512):
+        answers = faults.answers(case.problem, *[fault] * fault.applies(case.problem))
         return play(case, ask)

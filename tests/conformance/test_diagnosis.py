@@ -6,9 +6,9 @@ import pytest
 from flint import fmpq
 
 from exactdepth2.arithmetic.reals import precision
-from exactdepth2.conformance import model
+from exactdepth2.conformance import faults, model
 from exactdepth2.conformance.diagnosis import catches, diagnose
-from exactdepth2.conformance.faults import Fault
+from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.play import play
 from exactdepth2.conformance.validation import validate
 from tests.conformance.clients import case, cases, example_client, play_faulty
@@ -23,18 +23,18 @@ SAMPLE = (
 def test_without_a_fault_the_model_is_the_product():
     for each in cases():
         with precision(512):
-            answers = dict(model.answers(each.problem, None))
+            answers = dict(faults.answers(each.problem))
             assert answers.keys() == each.expected.keys()
             for place, value in answers.items():
                 assert abs(value - each.expected[place]) < fmpq(1, 10**30), each.id
 
 
-@pytest.mark.parametrize("fault", Fault, ids=lambda fault: fault.flag)
+@pytest.mark.parametrize("fault", FAULTS.values(), ids=lambda fault: fault.flag)
 def test_the_suite_catches_each_fault_and_names_it_alone(fault):
     outcomes = [play_faulty(each, fault) for each in cases(*SAMPLE)]
     failed = [outcome.case for outcome in outcomes if outcome.status == "failed"]
     assert failed == [each for each in cases(*SAMPLE) if catches(each, fault)]
-    assert any(not each.hazards for each in failed) or fault is Fault.STRICT_THRESHOLD
+    assert any(not each.hazards for each in failed) or fault.flag == "strict-threshold"
     assert {diagnosis.faults for diagnosis in diagnose(outcomes).values()} == {(fault,)}
 
 
@@ -92,5 +92,5 @@ def test_a_fault_that_cannot_be_followed_is_not_ruled_out(monkeypatch):
 
 def test_the_docs_list_the_catalogue():
     page = (Path(__file__).parents[2] / "docs" / "validating.md").read_text(encoding="utf-8")
-    for fault in Fault:
+    for fault in FAULTS.values():
         assert f"| `{fault.flag}` | {fault.mistake} | {fault.where} |" in page

@@ -25,7 +25,7 @@ def test_every_learner_has_every_rule_and_ids_tell_the_truth():
         assert each.tolerance == TIGHTEST
     for kind in ("neuron", "depth2", "batch"):
         settings = [each.problem.settings for each in cases(kind)]
-        assert {(s.transfer, s.profile) for s in settings} == {
+        assert {(s.rule.transfer.name, s.profile) for s in settings} == {
             *((name, "corrected") for name in ("logistic", "identity", "tanh", "arctan")),
             *((name, "printed") for name in ("logistic", "identity", "threshold")),
             ("threshold", "corrected"),

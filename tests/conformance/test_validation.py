@@ -108,7 +108,7 @@ def test_junit_counts_each_status_and_keeps_the_clients_text_as_text():
         return next(replies, {"skip": ""})
 
     report = validate([case(ORIGIN), case("batch-tanh-d1"), case("neuron-tanh-short")], ask)
-    suite = ElementTree.fromstring(to_junit(replace(report, farewell="a surplus line"))).find(
+    suite = ElementTree.fromstring(to_junit(replace(report, exit_error="a surplus line"))).find(
         "testsuite"
     )
     counts = [suite.get(name) for name in ("tests", "failures", "skipped", "errors")]

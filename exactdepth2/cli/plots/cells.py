@@ -18,7 +18,7 @@ from matplotlib.path import Path
 from exactdepth2.cli.plots.outlines import HALF, Point, clip, corners, in_order
 from exactdepth2.cli.plots.style import GREY, exponent, plain, power, styled, whole_ticks
 from exactdepth2.geometry.arrangement import Cell
-from exactdepth2.geometry.cones import Vector
+from exactdepth2.geometry.vectors import Vector
 
 _NAMES = ("c₀", "c₁", "c₂")
 _QUADRANTS = ((1, 1), (1, -1), (-1, 1), (-1, -1))

@@ -1,13 +1,19 @@
 """A checked run: its losses beside the bound, and each inequality's slack by trial."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import accumulate
 from math import ceil, copysign, floor, inf, isfinite, log10
 from textwrap import fill
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from exactdepth2.claims.report import Curves, Report
+from exactdepth2.arithmetic.enclosure import Enclosure
+from exactdepth2.arithmetic.numbers import significant
+from exactdepth2.checks.report import Report
+from exactdepth2.claims.judge import CLAIMS
 from exactdepth2.cli.output import describe
 from exactdepth2.cli.plots.style import (
     BLUE,
@@ -24,10 +30,47 @@ _COLUMNS = 4
 _BEYOND_FLOATS = "10³⁰⁸+"
 
 
+class Curves(NamedTuple):
+    """A ledger's figures by trial, as floats."""
+
+    loss: Sequence[float]
+    comparator_loss: Sequence[float]
+    bound: Sequence[float]
+    slacks: Mapping[str, Mapping[int, float]]
+    failures: Mapping[str, Sequence[int]]
+
+
+def curves_of(report: Report) -> Curves:
+    def column(name: str) -> dict[int, Fraction]:
+        cells = ((t, row.get(name)) for t, row in enumerate(report.ledger, 1))
+        return {t: cell.midpoint for t, cell in cells if isinstance(cell, Enclosure)}
+
+    def floats(values: Iterable[Fraction]) -> list[float]:
+        return [float(significant(value, 17)) for value in values]  # a huge one becomes infinite
+
+    slacks, failures = {}, {}
+    for name, claim in report.claims.items():
+        if claim.relation in ("≥", "≤"):
+            left, right, way = (
+                column(f"{name}.left"),
+                column(f"{name}.right"),
+                1 if claim.relation == "≥" else -1,
+            )
+            exact = {t: way * (left[t] - right[t]) for t in left if t in right}
+            slacks[name] = dict(zip(exact, floats(exact.values()), strict=True))
+            first = claim.first_failure or inf
+            failures[name] = [t for t in exact if t == first or (t > first and exact[t] < 0)]
+    loss, theirs = (
+        floats(accumulate(column(name).values())) for name in ("loss", "comparator_loss")
+    )
+    bound = column("theorem-3.2.right") or column("neuron-bound.right")
+    return Curves(loss, theirs, floats(bound.values()), slacks, failures)
+
+
 @styled()
-def draw(report: Report, source: str, gists: Mapping[str, str]) -> Figure:
-    """`source` names the data, and `gists` says in a few words what each claim is about."""
-    curves = report._curves
+def draw(report: Report, source: str) -> Figure:
+    """`source` names the data."""
+    curves = curves_of(report)
     names = [name for name in report.claims if curves.slacks.get(name)]
     rows = ceil(len(names) / _COLUMNS)
     figure = Figure(figsize=(10, 3.9 + 1.55 * rows))
@@ -49,7 +92,7 @@ def draw(report: Report, source: str, gists: Mapping[str, str]) -> Figure:
         _draw_slacks(axes, curves.slacks[name], curves.failures[name])
         count_trials(axes, len(curves.loss))
         axes.set_title(
-            f"{name}: {gists[name]}\n{_verdict(report, name)}",
+            f"{name}: {CLAIMS[name]}\n{_verdict(report, name)}",
             color={"holds": "black", "fails": RED}.get(report.claims[name].verdict, ORANGE),
             fontsize=8.5,
         )

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from exactdepth2.geometry.cones import Vector
+from exactdepth2.geometry.vectors import Vector
 
 Point: TypeAlias = tuple[fmpq, ...]
 

@@ -1,0 +1,1 @@
+"""What callers give, read and checked: settings, examples, points, networks and transfers."""

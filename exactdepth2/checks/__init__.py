@@ -1,0 +1,1 @@
+"""Checks as users call them: run a learner, search for evidence, judge, and round the result."""

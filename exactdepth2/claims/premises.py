@@ -1,0 +1,52 @@
+"""What the claims assume. Each function says why a premise is not met, or else nothing."""
+
+from collections.abc import Sequence
+
+from exactdepth2.errors import shortened
+from exactdepth2.paper.lemmas import paper_box
+from exactdepth2.paper.networks import Gate, Network, SignedNode, Wire, expansion, norm
+from exactdepth2.paper.reals import Rational
+from exactdepth2.paper.theorems import Parameters
+
+NO_CONSTANTS = "no a and b are known for this rate and norm; `constants` tests your own"
+
+
+def expand(network: Network, p: Parameters) -> dict[SignedNode, Rational]:
+    """u⁺ and u⁻. The spare node is a neuron's first input, or the zero vector."""
+    spare = Wire(0) if p.neuron else Gate(tuple(range(p.d)), (0,) * (p.d + 1))
+    return {} if unmet_by_comparator(network, p) else expansion(network, p.rule, spare)
+
+
+def is_in_box(network: Network, p: Parameters) -> bool:
+    """A block holds the weight vectors of its whole cone. Only C = 0 leaves some cones out."""
+    return p.C > 0 or all(node.weights[0] <= 0 for node, _ in network if isinstance(node, Gate))
+
+
+def unmet_by_comparator(network: Network, p: Parameters) -> str:
+    """For D to be defined."""
+    if norm(network) > p.U:
+        return f"the comparator's norm, {shortened(norm(network))}, is over U = {shortened(p.U)}"
+    if p.rule.is_monotone and any(u < 0 for _, u in network):
+        return "the monotone Winnow needs a comparator with no negative output weight"
+    if not is_in_box(network, p):
+        return "with C = 0 no block holds a node whose bias is positive"
+    return ""
+
+
+def unmet_separation(z_stars: Sequence[Rational], p: Parameters) -> str:
+    """For Winnow's a and b."""
+    for trial, z in enumerate(z_stars, 1):
+        if p.rule.delta is not None and abs(z - 1) < p.rule.delta:
+            return f"on trial {trial} the comparator's sum, {shortened(z)}, is within δ of 1"
+    return ""
+
+
+def unmet_box(p: Parameters) -> str:
+    """For Theorem 3.2."""
+    if p.neuron:
+        return ""
+    if p.C == 0:
+        return "with C = 0 some hidden nodes are in no block"
+    if p.profile == "printed" and paper_box(p.d, p.P) != p.C:
+        return "the theorem is printed for C = (8Pd)^(3d) only"
+    return ""

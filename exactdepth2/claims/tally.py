@@ -1,0 +1,83 @@
+"""The verdict on one claim, gathered trial by trial."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from exactdepth2.ledger.ties import named, value
+from exactdepth2.paper.inequalities import Inequality
+from exactdepth2.paper.networks import Network
+from exactdepth2.paper.reals import Real, Undecided, differ, least, sign
+
+Verdict: TypeAlias = Literal["holds", "fails", "undecided", "not-applicable"]
+
+
+def slack(sides: Inequality) -> Real:
+    """How far an inequality is from failing: negative where it fails."""
+    left, relation, right = sides
+    return value(named(right) - left if relation == "≤" else named(left) - right)
+
+
+@dataclass
+class Tally:
+    relation: str | None = None
+    """None if the claim is not applicable, for the reason in `note`."""
+    sides: dict[int, Inequality] = field(default_factory=dict)
+    """By trial. A trial counts as checked if, and only if, it is here."""
+    least_slack: Real | None = None
+    failure: tuple[int, Inequality] | None = None
+    """The first."""
+    is_open: bool = False
+    """Whether some trial was too close to call, and would have mattered."""
+    is_beyond_precision: bool = False
+    """Whether the claim is undecided for a reason that more precision would not remove."""
+    note: str = ""
+    counterexample: Network | None = None
+    ratio: Real | None = None
+    """The side that should be the larger, over the other."""
+
+    def observe(self, trial: int, *cases: Inequality) -> int:
+        """Judge each case of the claim on a trial, and keep the worst, whose place is returned.
+
+        An equation between enclosures can be refuted but never proved: it passes if they overlap.
+        """
+        slacks, worst, fails = list(map(slack, cases)), 0, False
+        for i, (case, own) in enumerate(zip(cases, slacks, strict=True)):
+            if case.relation == "=":
+                is_false = differ(own, 0)
+            else:
+                self.least_slack = own if self.least_slack is None else least(own, self.least_slack)
+                try:
+                    is_false = sign(own) < 0
+                except Undecided:
+                    is_false, self.is_open = False, self.is_open or not self.failure
+            if is_false > fails or (is_false == fails and own < slacks[worst]):
+                worst, fails = i, is_false
+        self.relation, self.sides[trial] = cases[worst].relation, cases[worst]
+        if fails and not self.failure:
+            self.failure = trial, cases[worst]
+        return worst
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.failure:
+            return "fails"
+        if not self.relation:
+            return "not-applicable"
+        return "undecided" if self.is_open or self.is_beyond_precision else "holds"
+
+    def with_ratio(self) -> "Tally":
+        """For a bound, whose slack says little. It is taken at the failure, or else at the end."""
+        if self.sides:
+            left, relation, right = self.failure[1] if self.failure else self.sides[max(self.sides)]
+            smaller, larger = (left, right) if relation == "≤" else (right, left)
+            self.ratio = None if relation == "=" or smaller == 0 else larger / smaller
+        return self
+
+
+def tally_of(by_trial: Mapping[int, Inequality], relation: str | None = None) -> Tally:
+    """`relation` is needed only if there may be no trial."""
+    tally = Tally(relation)
+    for trial, sides in by_trial.items():
+        tally.observe(trial, sides)
+    return tally

@@ -1,0 +1,98 @@
+"""Section 4: the batch learner, which is Lookahead Prediction stopped at a random trial τ."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from secrets import randbits
+from typing import Unpack
+
+from exactdepth2.arguments.examples import Example, read_batch, read_numbers
+from exactdepth2.arguments.settings import Options, Settings
+from exactdepth2.arithmetic.dice import Dice
+from exactdepth2.arithmetic.enclosure import Enclosure
+from exactdepth2.arithmetic.numbers import Number, integer, text
+from exactdepth2.engine.nodes import Nodes, TrainingCells
+from exactdepth2.engine.run import Run
+from exactdepth2.geometry.cells import require_room
+from exactdepth2.paper.algorithm import Pattern
+
+
+@dataclass(frozen=True)
+class BatchPrediction:
+    """`by_tau[τ]` is the prediction after learning from the first τ examples, for τ = 0, …, m.
+
+    `nodes` is the number of hidden nodes: the cells of the m patterns and the query.
+    """
+
+    by_tau: tuple[Enclosure, ...]
+    nodes: int
+
+
+class Batch:
+    """The batch learner on checked examples, of which there may be none."""
+
+    def __init__(self, settings: Settings, examples: Sequence[Example]) -> None:
+        self.settings = settings
+        self.examples = examples
+        self._cells = TrainingCells(settings, (x for x, _ in examples))
+
+    def nodes(self, query: Pattern) -> Nodes:
+        nodes = Nodes(self._cells, query)
+        require_room(nodes.whole, self.settings.max_blocks)
+        return nodes
+
+    def query(self, x: Pattern) -> BatchPrediction:
+        nodes = self.nodes(x)
+        run = Run(self.settings, len(self.examples), make=lambda _: nodes)
+        by_tau = [run.predict(x)]
+        for example in self.examples:
+            run.update(example)
+            by_tau.append(run.predict(x))
+        return BatchPrediction(tuple(by_tau), nodes.whole)
+
+    def predict(self, x: Pattern, tau: int) -> Enclosure:
+        nodes = self.nodes(x)
+        run = Run(self.settings, tau, make=lambda _: nodes)
+        for example in self.examples[:tau]:
+            run.update(example)
+        return run.predict(x)
+
+
+class BatchLearner:
+    """Theorem 4.2's learner for the m examples (`xs`, `ys`), whose inputs are any rationals.
+
+    It takes the settings of `Learner`, less `range`, `box` and `neuron`. Queries change nothing.
+
+    >>> learner = BatchLearner([["1/2"], [3]], [1, 0], digits=4)
+    >>> learner.query([2])
+    BatchPrediction(by_tau=(Enclosure(1/2), Enclosure(0.5415…), Enclosure(0.4983…)), nodes=6)
+    >>> learner.predict([2], seed=1) in learner.query([2]).by_tau
+    True
+    """
+
+    def __init__(
+        self, xs: Iterable[Iterable[Number]], ys: Iterable[Number], **settings: Unpack[Options]
+    ) -> None:
+        self._batch = Batch(*read_batch(xs, ys, settings))
+
+    def query(self, x: Iterable[Number]) -> BatchPrediction:
+        """The prediction for a pattern at every τ."""
+        return self._batch.query(self._pattern(x))
+
+    def predict(self, x: Iterable[Number], seed: int | None = None) -> Enclosure:
+        """The prediction at a τ drawn uniformly from 0, …, m. An integer `seed` fixes the draw."""
+        (tau,) = draw_taus(len(self._batch.examples), 1, seed)
+        return self._batch.predict(self._pattern(x), tau)
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """The settings in use, with defaults filled in, as the commands' JSON gives them."""
+        return self._batch.settings.to_batch_json()
+
+    def _pattern(self, x: Iterable[Number]) -> Pattern:
+        return read_numbers(x, "x[{}]".format, self._batch.settings.N)
+
+
+def draw_taus(m: int, queries: int, seed: int | None) -> list[int]:
+    """A τ in 0, …, m for each query: for query i, throw i modulo m+1."""
+    dice = Dice(text(randbits(128) if seed is None else integer(seed, "the seed")))
+    return [dice.between(0, m) for _ in range(queries)]

@@ -1,0 +1,1 @@
+"""Blocks spread over the workers of a Dask cluster."""

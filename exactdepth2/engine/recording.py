@@ -1,0 +1,126 @@
+"""The ledger of a run of the engine. It lists only the blocks that hold the comparator."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import cast
+
+from flint import fmpq
+
+from exactdepth2.arguments.examples import Example
+from exactdepth2.arguments.settings import Settings
+from exactdepth2.arithmetic.reals import ONE, ZERO, Real
+from exactdepth2.engine.blocks import Blocks
+from exactdepth2.engine.experts import ListedExperts
+from exactdepth2.engine.neuron import OutputNeuron
+from exactdepth2.engine.projection import Projection
+from exactdepth2.geometry.arrangement import Cell
+from exactdepth2.geometry.lattice import integer_point
+from exactdepth2.geometry.vectors import Vector, dot
+from exactdepth2.ledger.entries import (
+    Census,
+    Change,
+    Entry,
+    Ledger,
+    Moment,
+    Sample,
+    SmallestBlock,
+    Weight,
+)
+from exactdepth2.paper.lemmas import least_volume
+from exactdepth2.paper.networks import SignedNode
+from exactdepth2.paper.reals import exact
+
+
+class Recorder:
+    """`ledger` holds the trials that have finished, whenever `play` is stopped."""
+
+    def __init__(
+        self, settings: Settings, experts: ListedExperts, is_exact: bool, nodes: list[SignedNode]
+    ) -> None:
+        self._settings, self._experts = settings, experts
+        self._neuron = neuron = OutputNeuron(settings.rule, experts, is_exact, nodes)
+        unit, self._entries = neuron.unit, list[Entry]()
+        first = Moment(_scaled(neuron.first_growths, unit), unit * neuron.total, 0)
+        self.ledger = Ledger(first, self._entries)
+
+    def play(self, examples: Iterable[Example]) -> Ledger:
+        """Learn, and then add what is read from all blocks at the end."""
+        self._entries.extend(self._trials(examples))
+        ledger = self.ledger._replace(recount=self._neuron.unit * self._experts.recount())
+        if self._settings.neuron:
+            return ledger
+        survey = cast(Blocks, self._experts).survey
+        bound = least_volume(self._settings.d, self._settings.P)
+        censuses, smallest = zip(*survey(partial(take_census, bound=bound)), strict=True)
+        kept = [trial for trial, entry in enumerate(self._entries, 1) if entry.change]
+        return ledger._replace(
+            censuses=dict(zip(kept, zip(*censuses, strict=True), strict=True)),
+            smallest_block=min(smallest),
+        )
+
+    def _trials(self, examples: Iterable[Example]) -> Iterator[Entry]:
+        settings, neuron, before = self._settings, self._neuron, self.ledger.first
+        for t, (x, y) in enumerate(examples, 1):
+            old_unit, old_total = neuron.unit, neuron.total
+            (z, y_hat, firing), loss, update = neuron.trial(x, y, settings.max_blocks)
+            largest = max(x) if settings.neuron else ZERO if firing.sums[0] == 0 else ONE
+            change = None
+            if update:
+                unit = neuron.unit
+                samples = [
+                    Sample(h, sign, *_scaled([old], old_unit), *_scaled([new], unit))
+                    for h, sign, old, new in update.samples
+                ]
+                split = after = before
+                if _names(update.split) != _names(before.weights):
+                    split = after = before._replace(weights=_scaled(update.split, old_unit))
+                if samples[0].before.name != samples[0].after.name:
+                    # Not from the sum that the normaliser was taken from, which would test nothing.
+                    pairs = zip(update.samples, firing.sums, strict=True)
+                    grown = old_total + sum(
+                        (s.after.w / s.before.w - 1) * part for s, part in pairs
+                    )
+                    grown = self._experts.recount() if settings.neuron else grown
+                    after = Moment(_scaled(update.after, unit), unit * grown, t)
+                change, before = Change(before, split, after, samples, firing.blocks), after
+            yield Entry(x, y, z, y_hat, loss, largest, change)
+
+
+def _names(weights: Sequence[Weight]) -> list[object]:
+    return [(weight.block, weight.name) for weight in weights]
+
+
+def _scaled(growths: Sequence[Weight], unit: Real) -> list[Weight]:
+    lift = exact if isinstance(unit, fmpq) else lambda growth: growth
+    return [Weight(block, vol, unit * lift(growth), name) for block, vol, growth, name in growths]
+
+
+def take_census(projection: Projection, bound: fmpq) -> tuple[list[Census], SmallestBlock]:
+    """After each cut, and the smallest block at the end. `bound` is Lemma 3.4's."""
+    arrangement = projection.arrangement
+    points = [cut.point for cut in arrangement.history]
+    blocks, volume_sum = 1, arrangement.box.volume
+    smallest, covered = [arrangement.box], volume_sum
+    censuses = []
+    for t, cut in enumerate(arrangement.history, 1):
+        blocks += len(cut.splits)
+        for parent, silent, firing in cut.splits:
+            volume_sum += silent.volume + firing.volume - parent.volume
+            for cell in (cell for cell in (silent, firing) if cell.volume <= covered):
+                if cell.volume <= smallest[0].volume:
+                    smallest = [cell, *(c for c in smallest if c.volume == cell.volume)]
+                if cell.volume >= bound or _has_integer_point(cell, points[:t], arrangement.C):
+                    covered = cell.volume
+        censuses.append(Census(blocks, volume_sum, smallest[0].volume, covered))
+    label = min(_label(cell, points) for cell in smallest)
+    return censuses, SmallestBlock(smallest[0].volume, projection.inputs, label)
+
+
+def _label(cell: Cell, points: Sequence[Vector]) -> str:
+    inside = cell.interior()
+    return "".join("01"[dot(inside, (1, *point)) > 0] for point in points)
+
+
+def _has_integer_point(cell: Cell, points: Sequence[Vector], C: int) -> bool:
+    distinct = list(dict.fromkeys(points))
+    return integer_point(distinct, int(_label(cell, distinct)[::-1], 2), C) is not None

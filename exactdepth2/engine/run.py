@@ -1,0 +1,181 @@
+"""A run that looks after its own precision: when a ball is too wide, it replays with more bits."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple, TypeVar, cast
+
+from exactdepth2 import limits
+from exactdepth2.arguments.examples import Example
+from exactdepth2.arguments.settings import Settings
+from exactdepth2.arithmetic.enclosure import Enclosure, enclose
+from exactdepth2.arithmetic.numbers import fraction, rational
+from exactdepth2.arithmetic.reals import ZERO, Attempt, Real, bits_for, decide, doubling, precision
+from exactdepth2.engine.blocks import Blocks
+from exactdepth2.engine.experts import Experts, Inputs, ListedExperts
+from exactdepth2.engine.neuron import OutputNeuron
+from exactdepth2.errors import LimitError
+from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.paper.reals import Undecided, exact, total
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a learner predicted before it saw the label, and the loss of that prediction."""
+
+    prediction: Enclosure
+    loss: Enclosure
+
+
+@dataclass(frozen=True)
+class Block:
+    """A block of a depth-two learner, or with volume 1 an input of a single neuron.
+
+    `inputs` is its projection. Character i of `label` is its output on the i-th pattern whose
+    splits were kept. `plus` and `minus` are its total weights: Figure 3's w±(B)·vol(B).
+    """
+
+    inputs: tuple[int, ...]
+    label: str
+    volume: Fraction
+    plus: Enclosure
+    minus: Enclosure
+
+
+def attempts(settings: Settings, trials: int = 0) -> Iterator[Attempt]:
+    """The ways to attempt a run of about `trials` trials, cheapest first."""
+    rule, bits = settings.rule, bits_for(settings.digits)
+    if rule.has_rational_weights:
+        # Shares differ from simple fractions by about 1/C, so near ties need that many bits.
+        bits += 2 * settings.C.bit_length()
+        yield Attempt(min(bits, limits.PRECISION), is_exact=False)
+    else:
+        # A trial widens the balls by a factor of about 1 + 2ηZU.
+        strain = 2 * rule.rate * rational(rule.transfer.slope) * settings.U
+        bits += int(min(strain, rational(int(strain.ceil()).bit_length())) * trials)
+    yield from doubling(bits)
+
+
+def make_experts(
+    settings: Settings, make_blocks: Callable[[Settings], Blocks] = Blocks
+) -> ListedExperts:
+    return Inputs(settings.N) if settings.neuron else make_blocks(settings)
+
+
+class _Finished(NamedTuple):
+    """The trials finished so far. One assignment replaces it, so no interrupt can tear it."""
+
+    trials: int
+    kept: int
+    blocks: int
+    loss: Real
+    last: Trial | None
+
+
+class Run:
+    """An on-line learner on checked examples. No result depends on the precision that gave it.
+
+    `trials` is a guess at the run's length, which only saves replays.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        trials: int = 0,
+        make: Callable[[Settings], Experts] = make_experts,
+    ) -> None:
+        self.settings = settings
+        self.max_blocks = settings.max_blocks
+        self._finished = _Finished(0, 0, len(settings.projections), ZERO, None)
+        self._make = make
+        self._attempts = list(attempts(settings, trials))
+        """Those that have not yet proved too coarse."""
+        self._kept: list[Example] = []
+        """The trials that left a trace, from which all else can be rebuilt.
+
+        An interrupt may leave one more here than `_finished` counts.
+        """
+        self._experts: Experts | None = None
+        self._neuron: OutputNeuron | None = None
+
+    @property
+    def trials(self) -> int:
+        return self._finished.trials
+
+    @property
+    def block_count(self) -> int:
+        return self._finished.blocks
+
+    @property
+    def last_trial(self) -> Trial | None:
+        """What `update` last gave, or was about to give when it was interrupted."""
+        return self._finished.last
+
+    def predict(self, x: Pattern) -> Enclosure:
+        return self._attempt(lambda neuron: self._enclose(neuron.predict(x).y_hat))
+
+    def update(self, example: Example) -> Trial:
+        def trial(neuron: OutputNeuron) -> Trial:
+            prediction = neuron.predict(example.x)
+            loss = neuron.rule.transfer.L(example.y, prediction.z)
+            result = Trial(self._enclose(prediction.y_hat), self._enclose(loss))
+            # Should the update stop half way, the next call starts again from the trials kept.
+            self._neuron = self._experts = None
+            trials, kept, blocks, total_loss, _ = self._finished
+            if neuron.update(prediction, example.y, self.max_blocks):
+                self._kept[kept:] = [example]
+                kept, blocks, total_loss = kept + 1, prediction.firing.blocks, total_loss + loss
+            self._finished = _Finished(trials + 1, kept, blocks, total_loss, result)
+            self._neuron, self._experts = neuron, neuron.experts
+            return result
+
+        return self._attempt(trial)
+
+    def total_loss(self) -> Enclosure:
+        # After an interrupted trial the sum is still good, and a replay could take long.
+        with suppress(Undecided), precision(self._attempts[0].bits):
+            return self._enclose(self._finished.loss)
+        return self._attempt(lambda _: self._enclose(self._finished.loss))
+
+    def blocks(self) -> list[Block]:
+        def listing(neuron: OutputNeuron) -> list[Block]:
+            blocks, unit = [], neuron.unit
+            for inputs, label, volume, growths in cast(ListedExperts, neuron.experts).listing():
+                weights = [unit * volume * exact(growth) for growth in growths]
+                plus, minus = map(self._enclose, [*weights, ZERO][:2])
+                blocks.append(Block(inputs, label, fraction(volume), plus, minus))
+            return blocks
+
+        if not self._attempts[0].is_exact:
+            self._neuron, self._attempts = None, self._attempts[1:]
+        return self._attempt(listing)
+
+    def _enclose(self, value: Real) -> Enclosure:
+        return enclose(value, self.settings.digits)
+
+    def _attempt(self, action: Callable[[OutputNeuron], T]) -> T:
+        before = self._attempts
+
+        def ask(attempt: Attempt) -> T:
+            if attempt != self._attempts[0]:
+                self._neuron, self._attempts = None, before[before.index(attempt) :]
+            return action(self._neuron or self._replay(attempt.is_exact))
+
+        try:
+            return decide(ask, before)
+        except LimitError:
+            if self._attempts != before:
+                self._neuron, self._attempts = None, before
+            raise
+
+    def _replay(self, is_exact: bool) -> OutputNeuron:
+        experts, self._experts = self._experts or self._make(self.settings), None
+        neuron = OutputNeuron(self.settings.rule, experts, is_exact)
+        kept = self._kept[: self._finished.kept]
+        loss = total(neuron.trial(x, y, self.block_count)[1] for x, y in kept)
+        self._finished = self._finished._replace(loss=loss)
+        self._neuron, self._experts = neuron, experts
+        return neuron

@@ -1,1 +1,0 @@
-"""The learners: a rule, written once, runs over any experts."""

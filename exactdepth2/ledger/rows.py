@@ -1,0 +1,119 @@
+"""From a ledger to the rows that the paper's inequalities take: D, f and the losses, by trial."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+from exactdepth2.ledger.entries import Ledger, Moment, Weight
+from exactdepth2.ledger.ties import Formula, named
+from exactdepth2.paper import inequalities
+from exactdepth2.paper.algorithm import Rule
+from exactdepth2.paper.inequalities import Row
+from exactdepth2.paper.networks import SignedNode
+from exactdepth2.paper.reals import Rational, Real, differ, is_rational, ratio
+
+_Terms: TypeAlias = Sequence[tuple[Rational, Weight, Rational]]
+"""u, the weight, and the volume to take it with."""
+
+
+def distance(rule: Rule, terms: _Terms, moment: Moment) -> Formula:
+    """The paper's D. It is evaluated on enclosures, and on formulas only to settle a tie."""
+
+    def evaluate(lift: Callable[[Real, Hashable], Real]) -> Real:
+        plain = [(u, lift(weight.w, weight.name), vol) for u, weight, vol in terms]
+        if rule.is_normalised:
+            return inequalities.D(plain)
+        return inequalities.D_unnormalised(
+            plain, lift(moment.weight_sum, ("Σ", moment.last_change))
+        )
+
+    is_exact = all(is_rational(weight.w) for _, weight, _ in terms)
+    return named(evaluate(lambda w, _: w), None, lambda: evaluate(named), is_exact)
+
+
+class _Potential(NamedTuple):
+    D: Formula | None = None
+    f: Formula | None = None
+    neuron_D: Formula | None = None
+
+
+class _Potentials:
+    """D and f at one moment after another. What has not changed keeps its formula."""
+
+    def __init__(self, rule: Rule, u: Mapping[SignedNode, Rational], last: Moment) -> None:
+        self._rule, self._u = rule, u
+        self._final = self._by_block(last)
+        self._previous: Moment | None = None
+        self._potential = _Potential()
+
+    def at(self, moment: Moment) -> _Potential:
+        (D, f, neuron_D), previous = self._potential, self._previous
+        pairs = list(zip(moment.weights, previous.weights, strict=True)) if previous else []
+        # A name is believed only as far as the enclosures agree with it.
+        same_weights = (
+            previous is not None
+            and moment.last_change == previous.last_change
+            and not differ(moment.weight_sum, previous.weight_sum)
+            and all(a.name == b.name and not differ(a.w, b.w) for a, b in pairs)
+        )
+        if not previous or any(a.block != b.block or a.vol != b.vol for a, b in pairs):
+            blocks = self._blocks = self._by_block(moment)
+            f = named(
+                inequalities.f([(u, None, vol) for u, _, vol in blocks]),
+                definition=lambda: inequalities.f([(u, None, named(vol)) for u, _, vol in blocks]),
+                is_from_rationals=True,
+            )
+            D = None
+        if not same_weights:
+            D, neuron_D = None, self._distance(self._final, moment)
+        if D is None:
+            D = neuron_D if self._blocks == self._final else self._distance(self._blocks, moment)
+        self._previous, self._potential = moment, _Potential(D, f, neuron_D)
+        return self._potential
+
+    def _by_block(self, moment: Moment) -> list[tuple[Rational, int, Rational]]:
+        """u±(B), the place of w±(B) in a moment, and vol(B). Nodes that share a block add up."""
+        u: defaultdict[Hashable, Rational] = defaultdict(int)
+        places = {}
+        for i, ((node, part), weight) in enumerate(
+            zip(self._u.items(), moment.weights, strict=True)
+        ):
+            u[weight.block, node.sign] += part
+            places[weight.block, node.sign] = i
+        return [(u[key], i, moment.weights[i].vol) for key, i in places.items()]
+
+    def _distance(self, blocks: list[tuple[Rational, int, Rational]], moment: Moment) -> Formula:
+        return distance(self._rule, [(u, moment.weights[i], vol) for u, i, vol in blocks], moment)
+
+
+def rows(
+    ledger: Ledger, rule: Rule, u: Mapping[SignedNode, Rational] | None, z_stars: Sequence[Rational]
+) -> Iterator[Row]:
+    """For a comparator with the expansion `u` and these sums. Without `u` there is no D or f."""
+    changes = [entry.change for entry in ledger.entries if entry.change]
+    last = changes[-1].after if changes else ledger.first
+    at = (lambda _: _Potential()) if u is None else _Potentials(rule, u, last).at
+    first = after = at(ledger.first)
+    ours = theirs = ratio(0)
+    were_alike = True
+    for t, (entry, z_star) in enumerate(zip(ledger.entries, z_stars, strict=True), 1):
+        before = split = after
+        if change := entry.change:
+            before, split, after = map(at, (change.before, change.split, change.after))
+        # Equal sums have equal losses. With one name these cancel where a = b.
+        is_alike = entry.z == z_star
+        were_alike &= is_alike
+        their_loss = entry.loss if is_alike else rule.transfer.L(entry.y, z_star)
+        ours, theirs = ours + entry.loss, theirs + their_loss
+        yield Row(
+            t,
+            entry.y,
+            entry.prediction,
+            named(entry.loss, ("L", t)),
+            named(their_loss, ("L" if is_alike else "L*", t)),
+            named(ours, ("L_A", t)),
+            named(theirs, ("L_A" if were_alike else "L_u", t)),
+            *(first.D, before.D, split.D, after.D),
+            *(first.f, before.f, after.f),
+            *(first.neuron_D, before.neuron_D, after.neuron_D),
+        )

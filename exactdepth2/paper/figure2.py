@@ -1,0 +1,46 @@
+"""Figure 2: algorithm A⁽¹⁾, for a single neuron on k inputs from [0, 1]."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .algorithm import Block, Constants, Pattern, Rule
+from .reals import Rational, Real, exp, ratio, total
+from .transfers import Transfer
+
+
+def inputs(k: int) -> list[Block]:
+    """Input i is kept as a block of volume 1 that never splits."""
+    return [Block((i,), None, ratio(1)) for i in range(k)]
+
+
+def receive(inputs: Sequence[Block], x: Pattern) -> list[Block]:
+    """The output h of input i is xᵢ."""
+    return [i._replace(outputs=(*i.outputs, x_i)) for i, x_i in zip(inputs, x, strict=True)]
+
+
+@dataclass(unsafe_hash=True)
+class Figure2(Rule):
+    transfer: Transfer
+    U: Rational
+    rate: Rational
+    """η. The paper prints 4/U²; see constants.py."""
+    constants: Constants | None = None
+    is_printed: bool = False
+
+    def first_weights(self, k: Rational) -> tuple[Real, Real]:
+        return 1 / (2 * k), 1 / (2 * k)
+
+    def weighted_sum(self, inputs: Sequence[Block]) -> Real:
+        return self.U * total((i.w_plus - i.w_minus) * i.h for i in inputs)
+
+    def update(self, inputs: list[Block], y: Rational, y_hat: Real) -> list[Block] | None:
+        return self.normalise(self.multiply(inputs, y - y_hat))
+
+    def multiply(self, inputs: list[Block], error: Real) -> list[Block]:
+        """v⁺ and v⁻, where `error` is y − ŷ."""
+        factors = ((i, exp(self.rate * error * i.h)) for i in inputs)
+        return [i.weighted(i.w_plus * factor, i.w_minus / factor) for i, factor in factors]
+
+    def normalise(self, v: list[Block]) -> list[Block]:
+        normaliser = total(j.w_plus + j.w_minus for j in v)
+        return [i.weighted(i.w_plus / normaliser, i.w_minus / normaliser) for i in v]

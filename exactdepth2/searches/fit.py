@@ -1,0 +1,54 @@
+"""The best network that we can fit to a sequence, and how much better any other can be."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flint import fmpq
+
+from exactdepth2.arguments.examples import Example
+from exactdepth2.arguments.settings import Settings
+from exactdepth2.arithmetic.reals import ONE, ZERO
+from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.paper.networks import Network
+from exactdepth2.searches.functions import Functions
+
+
+class Fit(NamedTuple):
+    """L_opt is between `lower` and the loss of `network`."""
+
+    network: Network
+    lower: fmpq
+
+
+def fit(
+    settings: Settings,
+    examples: Sequence[Example],
+    functions: Sequence[Functions],
+    masses: Sequence[fmpq] | None = None,
+) -> Fit:
+    """Bracket the least loss, each example's times its mass, of a network with norm at most U.
+
+    The hidden nodes are `functions`, one entry for each projection; a neuron has none. For Winnow
+    the networks are those with |z* − 1| ≥ δ on every example, and if it is monotone, with no
+    negative output weight.
+    """
+    # These load NumPy, which would double the start-up time of every command.
+    from exactdepth2.searches.convex import fit_convex
+    from exactdepth2.searches.discrete import fit_discrete
+    from exactdepth2.searches.outputs import GateOutputs, WireOutputs
+
+    by_pattern: dict[Pattern, dict[fmpq, fmpq]] = {}
+    for (x, y), mass in zip(examples, masses or [ONE] * len(examples), strict=True):
+        row = by_pattern.setdefault(x, {})
+        row[y] = row.get(y, ZERO) + mass
+    if not by_pattern:
+        return Fit([], ZERO)
+    patterns, labels = list(by_pattern), list(by_pattern.values())
+    outputs = WireOutputs(patterns) if settings.neuron else GateOutputs(patterns, functions)
+    if settings.rule.transfer.slope is None:
+        weights, lower = fit_discrete(settings, outputs, labels)
+    else:
+        weights, lower = fit_convex(settings.rule.transfer, settings.U, outputs, labels)
+    if any(len(projection.weights) != projection.cells for projection in functions):
+        lower = ZERO  # it was found for some of the hidden nodes only
+    return Fit([(outputs.node(j), u) for j, u in sorted(weights.items()) if u], lower)
