@@ -60,8 +60,9 @@ class Enclosure:
 
     def __str__(self) -> str:
         """The number rounded to nearest at `digits` places, ties to even."""
-        units = round(self.midpoint * 10**self.digits)
-        figures = text(abs(units)).rjust(self.digits + 1, "0")
+        middle = fmpq(*self.lower.as_integer_ratio()) + fmpq(*self.upper.as_integer_ratio())
+        units = (middle * 10**self.digits / 2).round()
+        figures = str(abs(units)).rjust(self.digits + 1, "0")
         point = len(figures) - self.digits
         return f"{'-' if units < 0 else ''}{figures[:point]}.{figures[point:]}".rstrip(".")
 

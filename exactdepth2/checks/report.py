@@ -56,7 +56,10 @@ def report_on(
     is_last: bool,
 ) -> Report:
     """Judge at the current precision. Without `ledger_digits` the report's ledger is left empty."""
-    found, lower = judge(settings, ledger, evidence, constants), evidence.lower
+    found, lower = (
+        judge(settings, ledger, evidence, constants, ledger_digits is not None),
+        evidence.lower,
+    )
     claims = {}
     for name, tally in found.tallies.items():
         claims[name] = claim_of(tally, settings.digits, is_last)

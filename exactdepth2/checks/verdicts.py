@@ -73,7 +73,7 @@ def claim_of(tally: Tally, digits: int, is_last: bool = False) -> Claim:
     trial, (left, _, right) = tally.failure or (None, (None, None, None))
     return Claim(
         tally.verdict,
-        len(tally.sides),
+        tally.checked,
         trial,
         rounded(tally.least_slack, digits, is_last),
         cast(_Relation | None, tally.relation),

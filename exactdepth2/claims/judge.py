@@ -1,7 +1,8 @@
 """Every claim about an on-line run, judged from its ledger at the current precision."""
 
-from collections.abc import Sequence
-from functools import reduce
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -69,7 +70,7 @@ class Findings(NamedTuple):
     """The figures of a report, before they are rounded."""
 
     tallies: dict[str, Tally]
-    rows: list[Row]
+    rows: Sequence[Row]
     upper: Real
     """An upper bound on L_opt."""
     bound: LossBound | None
@@ -77,43 +78,50 @@ class Findings(NamedTuple):
 
 
 def judge(
-    p: Parameters, ledger: Ledger, evidence: Evidence, constants: Constants | None
+    p: Parameters,
+    ledger: Ledger,
+    evidence: Evidence,
+    constants: Constants | None,
+    keeps_all: bool = True,
 ) -> Findings:
-    """The ledger must track the blocks of `premises.expand(evidence.comparator, p)`."""
+    """The ledger must track the blocks of `premises.expand(evidence.comparator, p)`.
+
+    Unless it `keeps_all`, the findings have only the last row, and may lack earlier sides.
+    """
     comparator, entries = evidence.comparator, ledger.entries
     z_stars = [weighted_sum(comparator, entry.x) for entry in entries]
     undefined = premises.unmet_by_comparator(comparator, p)
     outside = undefined or premises.unmet_separation(z_stars, p)
     unmet = outside if constants or undefined else premises.NO_CONSTANTS
-    table = list(
-        rows(ledger, p.rule, None if undefined else premises.expand(comparator, p), z_stars)
-    )
 
-    tallies = {}
-    for name in ["1", "2"] if p.neuron else _WITH_CONSTANTS:
-        tallies[name] = (
-            tally_of({t.trial: _WITH_CONSTANTS[name](t, *constants) for t in table})
-            if constants and not unmet
-            else Tally(note=unmet)
-        )
+    names = ["1", "2"] if p.neuron else list(_WITH_CONSTANTS)
+    tallies = {name: Tally(keeps_all=keeps_all, note=unmet) for name in names}
+    active: dict[str, Callable[[Row], Inequality]] = {}
+    if constants and not unmet:
+        active = {name: partial(_WITH_CONSTANTS[name], **constants._asdict()) for name in names}
+    if not p.neuron:
+        tallies["5"] = Tally(keeps_all=keeps_all, note=undefined)
+        active |= {} if undefined else {"5": inequalities.inequality_5}
+    table = deque[Row](maxlen=None if keeps_all else 1)
+    losses, comparator_losses = [], []
+    for t in rows(ledger, p.rule, None if undefined else premises.expand(comparator, p), z_stars):
+        for name, sides in active.items():
+            tallies[name].observe(t.trial, sides(t))
+        table.append(t)
+        losses.append(value(t.total_loss))
+        comparator_losses.append(value(t.comparator_total_loss))
     tallies["1-all"] = (
-        for_all_comparators(entries, p, constants, comparator, tallies["1"])
+        for_all_comparators(entries, p, constants, comparator, tallies["1"].failure, keeps_all)
         if constants
         else Tally(note=premises.NO_CONSTANTS)
     )
-    if not p.neuron:
-        tallies["5"] = (
-            Tally(note=undefined)
-            if undefined
-            else tally_of({t.trial: inequalities.inequality_5(t) for t in table})
-        )
     tallies |= _geometry(p, ledger, evidence.integer_weights)
 
-    witnesses = [] if outside else [[value(t.comparator_total_loss) for t in table]]
+    witnesses = [] if outside else [comparator_losses]
     if outside or evidence.witness != comparator:
-        losses = (p.rule.transfer.L(e.y, weighted_sum(evidence.witness, e.x)) for e in entries)
-        witnesses.append(list(accumulate(losses)))
-    best = [reduce(least, losses) for losses in zip(*witnesses, strict=True)]
+        own = (p.rule.transfer.L(e.y, weighted_sum(evidence.witness, e.x)) for e in entries)
+        witnesses.append(list(accumulate(own)))
+    best = [reduce(least, each) for each in zip(*witnesses, strict=True)]
     bound = smallest_block_bound = None
     tally = Tally(note=premises.unmet_box(p) or premises.NO_CONSTANTS)
     if constants and not premises.unmet_box(p):
@@ -122,7 +130,7 @@ def judge(
             if p.neuron
             else theorems.theorem_3_2(p, constants)
         )
-        tally = against_the_best(bound, [value(t.total_loss) for t in table], evidence.lower, best)
+        tally = against_the_best(bound, losses, evidence.lower, best)
     tallies["neuron-bound" if p.neuron else "theorem-3.2"] = tally
     if constants and ledger.smallest_block and p.C > 0:
         share = ledger.smallest_block.volume / p.whole_volume

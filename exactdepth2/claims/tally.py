@@ -22,8 +22,10 @@ def slack(sides: Inequality) -> Real:
 class Tally:
     relation: str | None = None
     """None if the claim is not applicable, for the reason in `note`."""
+    keeps_all: bool = True
     sides: dict[int, Inequality] = field(default_factory=dict)
-    """By trial. A trial counts as checked if, and only if, it is here."""
+    """By trial: for every trial that was checked if it `keeps_all`, and otherwise for the last."""
+    checked: int = 0
     least_slack: Real | None = None
     failure: tuple[int, Inequality] | None = None
     """The first."""
@@ -53,6 +55,8 @@ class Tally:
                     is_false, self.is_open = False, self.is_open or not self.failure
             if is_false > fails or (is_false == fails and own < slacks[worst]):
                 worst, fails = i, is_false
+        self.checked += trial not in self.sides
+        self.sides = self.sides if self.keeps_all else {}
         self.relation, self.sides[trial] = cases[worst].relation, cases[worst]
         if fails and not self.failure:
             self.failure = trial, cases[worst]

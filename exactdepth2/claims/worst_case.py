@@ -46,13 +46,14 @@ def for_all_comparators(
     p: Parameters,
     constants: Constants,
     comparator: Network | None = None,
-    its_tally: Tally | None = None,
+    its_failure: tuple[int, Inequality] | None = None,
+    keeps_all: bool = True,
 ) -> Tally:
     """(1) at the worst z* of each trial. A failure names a comparator that `check` can replay.
 
     The ledger samples the weights. So if (1) fails for the run's own `comparator`, that counts too.
     """
-    tally = Tally()
+    tally = Tally(keeps_all=keeps_all)
     for trial, entry in enumerate(entries, 1):
         cases = [
             (line, z) for line in _lines(entry, p) for z in _worst_sums(line, entry, p, constants)
@@ -65,8 +66,8 @@ def for_all_comparators(
                 if line.low <= simple <= line.high and sign(slack(sides)) < 0:
                     break
             tally.failure, tally.counterexample = (trial, sides), _reaching(simple, entry, p)
-        elif not tally.failure and its_tally and (its_tally.failure or [0])[0] == trial:
-            tally.observe(trial, its_tally.sides[trial])
+        elif not tally.failure and its_failure and its_failure[0] == trial:
+            tally.observe(*its_failure)
             tally.counterexample = comparator
     return tally
 
@@ -114,51 +115,46 @@ def _worst_sums(line: _Line, entry: Entry, p: Parameters, constants: Constants) 
     def slope(z: Real) -> Real:
         return pull + stiffness * (transfer.phi(z) - entry.y)
 
-    if low == high or slope(low) >= 0:
+    if low == high or (at_low := slope(low)) >= 0:
         return [low]
-    if slope(high) <= 0:
+    if (at_high := slope(high)) <= 0:
         return [high]
-    if low <= 0 <= high and slope(ratio(0)) == 0:
-        return [ratio(0)]
-    return [_root(slope, low, high, stiffness)]
+    z, at_z = _guess_root(slope, enclosed(low).mid(), at_low, enclosed(high).mid(), at_high)
+    if at_z == 0:
+        return [exact(z)]
+    # Widen the guess until it certainly holds the root, or the end of the line that is nearest it.
+    error = enclosed(at_z / stiffness).abs_upper()
+    for k in range(3, 40):
+        left, right = (z - error * 2 ** (k * k)).mid(), (z + error * 2 ** (k * k)).mid()
+        if (left <= low or slope(left) < 0) and (right >= high or slope(right) > 0):
+            return [left.union(right)]
+    return [enclosed(low).union(enclosed(high))]
 
 
-def _root(
-    increasing: Callable[[Real], Real], low: Rational, high: Rational, scale: Rational
-) -> Real:
-    """An enclosure of the point from `low` to `high` where a function is nearest 0."""
-    z = _guess_root(increasing, enclosed(low).mid(), enclosed(high).mid())
-    if increasing(z) == 0:
-        return exact(z)
-    error = enclosed(increasing(z) / scale).abs_upper()
-    for k in range(2, 40):
-        left, right = ((z + side * error * 2 ** (k * k)).mid() for side in (-1, 1))
-        if (left <= low or increasing(left) < 0) and (right >= high or increasing(right) > 0):
-            return left.union(right)
-    return enclosed(low).union(enclosed(high))
-
-
-def _guess_root(increasing: Callable[[Real], Real], low: Real, high: Real) -> Real:
+def _guess_root(
+    increasing: Callable[[Real], Real], low: Real, at_low: Real, high: Real, at_high: Real
+) -> tuple[Real, Real]:
     """The secant method, for as long as it converges faster than halving the range would."""
-    (last, at_last), (z, at_z) = ((end, increasing(end)) for end in (low, high))
-    steps: list[Real] = [None, None]
+    last, at_last, z, at_z = low, at_low, high, at_high
+    steps = [high - low] * 2
     while True:
-        guess = ((low + high) / 2).mid()
-        small, large = sorted(1 + end.abs_upper().mid() for end in (low, high))
         if low < 0 < high:
             guess = enclosed(ratio(0))
-        elif large > 16 * small:  # halve the range of exponents
-            guess = (sign(guess) * exp((ln(small) + ln(large)) / 2)).mid()
-        elif differ(at_z, at_last):
-            secant = (z - at_z * (z - last) / (at_z - at_last)).mid()
-            is_fast = steps[-2] is None or 2 * (secant - z).abs_upper() < steps[-2]
-            guess = secant if low < secant < high and is_fast else guess
+        elif (
+            (high > 16 * low + 16) if low >= 0 else (low < 16 * high - 16)
+        ):  # halve the range of exponents
+            size = exp((ln(1 + low.abs_upper()) + ln(1 + high.abs_upper())) / 2)
+            guess = (size if high > 0 else -size).mid()
+        else:
+            guess = (z - at_z * (z - last) / (at_z - at_last)).mid() if differ(at_z, at_last) else z
+            if not (low < guess < high and 2 * (guess - z).abs_upper() < steps[-2]):
+                guess = ((low + high) / 2).mid()
         if not low < guess < high:
-            return z
+            return z, at_z
         steps.append((guess - z).abs_upper())
         last, at_last, z, at_z = z, at_z, guess, increasing(guess)
         if not differ(at_z, 0):
-            return z
+            return z, at_z
         low, high = (low, z) if at_z > 0 else (z, high)
 
 

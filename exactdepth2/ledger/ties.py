@@ -6,8 +6,9 @@ A `Formula` is a number that remembers what it was made from, so that equal term
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import reduce
 from math import gcd
+from operator import mul, truediv
 from typing import Any, TypeAlias
 
 from exactdepth2.paper.reals import (
@@ -23,13 +24,13 @@ from exactdepth2.paper.reals import (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)
 class _Atom:
     """A number that is known by its name."""
 
     name: Hashable
     value: Real = field(compare=False)
-    definition: Callable[[], Real] | None = field(default=None, compare=False)
+    definition: "Callable[[], Real] | Formula | None" = field(default=None, compare=False)
     is_from_rationals: bool = field(default=False, compare=False)
     """Whether it is made only of rationals and their logarithms."""
 
@@ -116,7 +117,7 @@ def named(
         return x
     if is_rational(x := exact(x)):
         return Formula({_ONE: ratio(1) * x} if x else {})
-    atom = _Atom(name or object(), x, definition and cache(definition), is_from_rationals)
+    atom = _Atom(name or object(), x, definition, is_from_rationals)
     return Formula({frozenset([(atom, 1)]): ratio(1)})
 
 
@@ -125,8 +126,8 @@ def value(x: Real) -> Real:
     if not isinstance(x, Formula):
         return x
     rough = _evaluate(x.terms.items())
-    atoms = [atom for product in x.terms for atom, _ in product]
-    if not atoms or (differ(rough, 0) and not all(atom.is_from_rationals for atom in atoms)):
+    may_be_rational = all(atom.is_from_rationals for product in x.terms for atom, _ in product)
+    if is_rational(rough) or (differ(rough, 0) and not may_be_rational):
         return rough
     logs: list[Any] = []
     others = []
@@ -143,7 +144,9 @@ def value(x: Real) -> Real:
 
 
 def _defined(atom: _Atom) -> Real:
-    return atom.definition() if atom.definition else Formula({frozenset([(atom, 1)]): ratio(1)})
+    if callable(atom.definition):
+        atom.definition = named(atom.definition())
+    return atom.definition or Formula({frozenset([(atom, 1)]): ratio(1)})
 
 
 def _evaluate(
@@ -153,8 +156,11 @@ def _evaluate(
     for product, term in terms:
         for atom, n in product:
             factor = of(atom) if of else atom.value
-            for _ in range(abs(n)):
-                term = term * factor if n > 0 else term / factor
+            term = (
+                term * factor
+                if n == 1
+                else reduce(mul if n > 0 else truediv, [factor] * abs(n), term)
+            )
         result = result + term
     return result
 

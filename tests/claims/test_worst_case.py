@@ -64,7 +64,9 @@ def test_a_bad_guess_at_the_worst_sum_cannot_hide_a_failure(monkeypatch, guess):
 
     assert verdict() == "fails"
     monkeypatch.setattr(limits, "PRECISION", 256)
-    monkeypatch.setattr(worst_case, "_guess_root", lambda *_: arb(guess))
+    monkeypatch.setattr(
+        worst_case, "_guess_root", lambda slope, *_: (arb(guess), slope(arb(guess)))
+    )
     assert verdict() == "undecided"
 
 

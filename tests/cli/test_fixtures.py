@@ -30,6 +30,10 @@ def test_the_suite_meets_its_schema_and_flags_every_fault(command):
         fault.flag for fault in FAULTS.values()
     }
     assert sum("steps" in document for document in documents) >= 20
+    first_release = json.loads(
+        (Path(__file__).parents[1] / "data/release1/manifest.json").read_text()
+    )
+    assert read("manifest")["files"].items() >= first_release["files"].items()
 
 
 def test_the_seed_reaches_the_suite(command, monkeypatch):
