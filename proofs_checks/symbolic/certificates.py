@@ -52,9 +52,15 @@ def equal(left, right):
 
 
 def at_most(left, right):
-    """Prove left ≤ right, where each is a rational function plus rational multiples of logs."""
+    """Prove left ≤ right, where each is a rational function plus rational multiples of logs.
+
+    A difference with no symbol in it may be any closed form whose enclosure is positive.
+    """
     difference = sp.sympify(right - left)
-    if difference.has(sp.Float) or not _is_nonnegative(_without_logarithms(difference)):
+    if difference.has(sp.Float) or not (
+        (difference.is_number and ball(difference) > 0)
+        or _is_nonnegative(_without_logarithms(difference))
+    ):
         _reject(difference, is_false=lambda value: value < 0)
 
 

@@ -86,6 +86,22 @@ PRINTED = {
 MONOTONE = Row(1 + delta / 2, delta**2 / 4, U * delta / 2)
 
 
+def halved(name, v):
+    """The recipe for experts whose signed output has a variance of at most v."""
+    if name != "threshold":
+        return Row(*(entry / v for entry in CORRECTED[name]))
+    r = delta / (v * U)
+    a = v * r**2 / 2 * (1 - r**4 / 36)
+    return Row(1 + r + r**2 / 2, a, 4 * U / delta * a)
+
+
+DEFAULT_BOX_VARIANCE = Rational(502, 1000)
+"""A v that serves the paper's C, for every d and P."""
+
+LARGE_NM, LARGE_FAN_IN = 1300, 7
+"""Theorem 4.2(b) is proved in symbols if Nm or d is at least this, and otherwise case by case."""
+
+
 def relative_entropy(u, w):
     """One weight's term of the normalised distance."""
     return u * log(u / w)
