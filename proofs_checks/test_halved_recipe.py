@@ -7,7 +7,7 @@ import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdepth2 import check, check_batch
+from exactdepth2 import BatchLearner, Learner, cells, check
 from proofs_checks.symbolic.formulas import DEFAULT_BOX_VARIANCE, TRANSFERS, U, delta, halved
 from tests.sequences import comparators, runs
 
@@ -82,10 +82,14 @@ def test_the_recipe_fails_for_one_neuron_without_complements(transfer):
     assert verdicts(report, "1-all") == {"fails"}
 
 
-@pytest.mark.parametrize("norm", [Fraction(1, 4), Fraction(1), Fraction(4)], ids=str)
-@pytest.mark.parametrize("ys", [[1, 1, 1], [0, 1, 1], [1, 0, 1]], ids=str)
-def test_the_batch_learner_at_twice_the_rate_meets_the_printed_4_2_a(ys, norm):
-    """At N = d = 1 and m = 2, the one case in which the default rate is not proved to."""
-    report = check_batch([[0], [1], [2]], ys, 2, norm=norm, rate=2 / norm)
-    best, below_ln_2 = report.best_loss.lower.lower, Fraction(693, 1000)
-    assert report.expected_loss.upper <= 4 * best / 3 + norm**2 * below_ln_2
+def test_the_batch_learner_is_such_a_neuron_with_complements():
+    """So v = ½ serves it, and the rate 2/U meets the printed Theorem 4.2(a)."""
+    (*xs, query), ys = [[0, 0], [2, 1], [1, 3], [1, 1]], [1, 0, "1/3"]
+    nodes = list(cells([*xs, query]))
+    assert {node.translate(str.maketrans("01", "10")) for node in nodes} == set(nodes)
+    *outputs, on_query = zip(*([int(bit) for bit in node] for node in nodes), strict=True)
+    neuron = Learner(len(nodes), neuron=True, norm=3, rate="2/3")
+    for x, y in zip(outputs, ys, strict=True):
+        neuron.update(x, y)
+    found = BatchLearner(xs, ys, norm=3, rate="2/3").query(query)
+    assert str(found.by_tau[-1]) == str(neuron.predict(on_query))

@@ -76,6 +76,14 @@ def test_pair_learner_is_within_its_overhead(patterns):
     assert fmpq(3, 4) < max(used) <= 1
 
 
+def test_group_learner_pays_for_sorting_by_the_wrong_input():
+    """The second input tells nothing, and the overhead for N = 1 is then too small."""
+    sizes, shrink, patterns = [3, 3, 3], fmpq(3, 5), [[0, 0], [1, 0]]
+    for N in (1, 2):
+        found = excesses(group_weights(sizes, shrink), patterns, group_overheads(N, sizes, shrink))
+        assert all(excess <= overhead for excess, overhead in found) == (N == 2)
+
+
 def test_group_overhead_refuses_a_gain_that_has_no_cost():
     with pytest.raises(ValueError, match="noise"):
         group_overheads(1, [2], fmpq(3, 4))
