@@ -6,11 +6,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from exactdepth2.arithmetic.numbers import rational
+from exactdepth2.arithmetic.numbers import rational, text
 from exactdepth2.conformance.cases import Case
 from exactdepth2.conformance.problems import Answers, Place, Problem
 from exactdepth2.conformance.process import ClientError
 from exactdepth2.errors import InputError, LimitError, shown
+from exactdepth2.paper.algorithm import Pattern
 
 PROTOCOL = 1
 EVIDENCE = 10
@@ -84,49 +85,61 @@ def play(case: Case, ask: Ask) -> Outcome:
 def _answers(case: Case, ask: Ask) -> Iterator[tuple[Place, fmpq | None]]:
     problem = case.problem
     if problem.is_online:
-        yield from enumerate(_predictions(problem, ask), 1)
+        start(ask, problem)
+        for trial, (x, y) in enumerate(problem.examples, 1):
+            yield trial, predict(ask, x)
+            update(ask, y)
         return
     request = _opening(problem.kind, problem) | problem.inputs_json()
     given: dict[Place, object]
     if problem.kind == "cells":
-        given = _field(ask(request), "cells", dict, may_skip=True)
+        given = field(ask(request), "cells", dict, may_skip=True)
     else:
-        given = dict(enumerate(_field(ask(request), "by_tau", list, may_skip=True), 1))
-    actual = {place: _number(value) for place, value in given.items()}
+        given = dict(enumerate(field(ask(request), "by_tau", list, may_skip=True), 1))
+    actual = {place: number(value) for place, value in given.items()}
     for place in sorted(case.expected.keys() | actual.keys()):
         yield place, actual.get(place)
 
 
-def _predictions(problem: Problem, ask: Ask) -> Iterator[fmpq]:
-    _acknowledged(ask(_opening("start", problem)), may_skip=True)
-    inputs = problem.inputs_json()
-    for x, y in zip(inputs["xs"], inputs["ys"], strict=True):
-        yield _number(_field(ask({"op": "predict", "x": x}), "prediction", object))
-        _acknowledged(ask({"op": "update", "y": y}))
+def start(ask: Ask, problem: Problem) -> Mapping[str, Any]:
+    """Send an on-line problem's settings, and give the reply. Raises `Skip` if it declines."""
+    reply = ask(_opening("start", problem))
+    _acknowledged(reply, may_skip=True)
+    return reply
+
+
+def predict(ask: Ask, x: Pattern) -> fmpq:
+    reply = ask({"op": "predict", "x": list(map(text, x))})
+    return number(field(reply, "prediction", object))
+
+
+def update(ask: Ask, y: fmpq) -> None:
+    """Send the label of the last pattern."""
+    _acknowledged(ask({"op": "update", "y": text(y)}))
 
 
 def _opening(op: str, problem: Problem) -> dict[str, Any]:
     return {"op": op, "protocol": PROTOCOL} | problem.settings_json()
 
 
-def _field(reply: Mapping[str, Any], name: str, kind: type, may_skip: bool = False) -> Any:
+def field(reply: Mapping[str, Any], name: str, kind: type, may_skip: bool = False) -> Any:
     if may_skip and reply.get("skip") is not None:
         raise Skip(shown(reply["skip"]))
     if name not in reply or not isinstance(reply[name], kind):
-        wanted = {"cells": "an object ", "by_tau": "a list "}.get(name, "")
+        wanted = {"dict": "an object ", "list": "a list "}.get(kind.__name__, "")
         raise ClientError(f'the client answered {shown(reply)}, without {wanted}"{name}"')
     return reply[name]
 
 
 def _acknowledged(reply: Mapping[str, Any], may_skip: bool = False) -> None:
-    if _field(reply, "ok", object, may_skip) is not True:
+    if field(reply, "ok", object, may_skip) is not True:
         raise ClientError(f'the client answered {shown(reply)}, where "ok" must be true')
 
 
-def _number(value: object) -> fmpq:
+def number(value: object, name: str = "the client's answer") -> fmpq:
     if isinstance(value, bool):
-        raise ClientError("the client answered true or false, where a number is wanted")
+        raise ClientError(f"{name} is true or false, where a number is wanted")
     try:
-        return rational(value)
+        return rational(value, name)
     except (InputError, LimitError) as error:
-        raise ClientError(f"in the client's answer, {error}") from None
+        raise ClientError(str(error)) from None

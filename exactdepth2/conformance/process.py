@@ -14,6 +14,9 @@ from exactdepth2 import limits
 from exactdepth2.errors import InputError, LimitError, shown
 from exactdepth2.files.documents import parse_json
 
+BLOCKS_LINE_BYTES = 50_000_000
+"""The size of a reply to `blocks`, which lists every block and so has a limit of its own."""
+
 _GRACE_SECONDS = 2.0
 """How long a client has to exit, once its input or its output has ended."""
 _POLL_SECONDS = 0.05
@@ -134,7 +137,8 @@ class _Process:
         self._selector.register(stdout, selectors.EVENT_READ)
         self._selector.register(stderr, selectors.EVENT_READ)
         self.output = bytearray()
-        self._output_ended = False
+        self._output_limit = limits.PROTOCOL_LINE_BYTES
+        self._has_line = self._output_ended = False
         self._unsent = memoryview(b"")
         self._log = b""
         self._logged = 0
@@ -142,13 +146,14 @@ class _Process:
     def exchange(self, request: bytes, timeout: float, op: object) -> bytes:
         """Send one line and return the one line that answers it."""
         deadline = time.monotonic() + timeout
-        self._logged = 0
+        self._logged, self._has_line = 0, False
+        self._output_limit = BLOCKS_LINE_BYTES if op == "blocks" else limits.PROTOCOL_LINE_BYTES
         self._serve(0)
         if self.output:
             raise ClientError(_SURPLUS)
         self._unsent = memoryview(request)
         self._selector.register(self._stdin, selectors.EVENT_WRITE)
-        while self._unsent or b"\n" not in self.output:
+        while self._unsent or not self._has_line:
             if self._output_ended:
                 raise ClientError(f"the client {self._fate()} before it answered")
             if time.monotonic() > deadline:
@@ -213,6 +218,7 @@ class _Process:
                 self._output_ended |= key.fileobj is self._stdout
             elif key.fileobj is self._stdout:
                 self.output += chunk
+                self._has_line |= b"\n" in chunk
             else:
                 self._log = (self._log + chunk)[-_TAIL_BYTES:]
                 self._logged += len(chunk)
@@ -220,7 +226,7 @@ class _Process:
 
     def _flood(self) -> str | None:
         for stream, size, limit in (
-            ("output", len(self.output), limits.PROTOCOL_LINE_BYTES),
+            ("output", len(self.output), self._output_limit),
             ("error", self._logged, limits.CLIENT_LOG_BYTES),
         ):
             if size > limit:

@@ -119,14 +119,19 @@ class Rule:
         rate = number(settings["rate"])
         self.step = np.log(rate) if self.winnow else rate  # Winnow's factor α is exp(ln α).
 
-    def predict(self, shares, theta, h):
-        shift = np.abs(theta).max() if self.normalised else 0
+    def weights(self, shares, theta):
+        """The total weights W⁺ and W⁻ of every expert."""
         if self.monotone:
-            plus, minus = shares * np.exp(theta), 0
-        else:
-            plus, minus = shares / 2 * np.exp(theta - shift), shares / 2 * np.exp(-theta - shift)
-        total = (plus + minus).sum() if self.normalised else 1
-        return float(self.transfer(self.U * ((plus - minus) @ h) / total))
+            return self.U * shares * np.exp(theta), np.zeros(len(shares))
+        shift = np.abs(theta).max() if self.normalised else 0
+        plus, minus = shares / 2 * np.exp(theta - shift), shares / 2 * np.exp(-theta - shift)
+        total = (plus + minus).sum() if self.normalised else 1 / self.U
+        return plus / total, minus / total
+
+    def predict(self, shares, theta, h):
+        plus, minus = self.weights(shares, theta)
+        gain = self.U if self.normalised else 1
+        return float(self.transfer(gain * ((plus - minus) @ h)))
 
     def updated(self, theta, h, error):
         return theta + self.step * error * h
@@ -146,6 +151,10 @@ class Neuron:
     def update(self, y):
         self.theta = self.rule.updated(self.theta, self.h, y - self.prediction)
 
+    def report(self):
+        weights = zip(*self.rule.weights(self.shares, self.theta), strict=True)
+        return [entry([i], "", 1, *pair) for i, pair in enumerate(weights)]
+
 
 class DepthTwo:
     """Figure 3: the experts are the blocks of every projection, with shares by volume."""
@@ -155,25 +164,38 @@ class DepthTwo:
         self.projections = list(combinations(range(N), d))
         self.blocks = [(projection, box(d, C)) for projection in self.projections]
         self.theta = np.zeros(len(self.blocks))
+        self.kept = self.blocks, self.theta
+
+    def shares(self):
+        return np.array([block.volume for _, block in self.blocks]) / len(self.projections)
 
     def predict(self, x):
         normals = {p: hyperplane(x[list(p)]) for p in self.projections}
-        self.parts, parents = [], []
-        for parent, (projection, block) in enumerate(self.blocks):
+        blocks, theta = self.kept
+        self.blocks, parents = [], []
+        for parent, (projection, block) in enumerate(blocks):
             for part in split(block, normals[projection]):
-                self.parts.append((projection, part))
+                self.blocks.append((projection, part))
                 parents.append(parent)
-        self.inherited = self.theta[parents]
-        self.h = np.array([int(part.label[-1]) for _, part in self.parts])
-        shares = np.array([part.volume for _, part in self.parts]) / len(self.projections)
-        self.prediction = self.rule.predict(shares, self.inherited, self.h)
+        self.theta = theta[parents]
+        self.h = np.array([int(block.label[-1]) for _, block in self.blocks])
+        self.prediction = self.rule.predict(self.shares(), self.theta, self.h)
         return self.prediction
 
     def update(self, y):
         if self.rule.winnow and y == self.prediction:
-            return  # Winnow keeps its splits only after a mistake.
-        self.blocks = self.parts
-        self.theta = self.rule.updated(self.inherited, self.h, y - self.prediction)
+            self.blocks, self.theta = self.kept  # Winnow keeps its splits only after a mistake.
+        else:
+            self.theta = self.rule.updated(self.theta, self.h, y - self.prediction)
+            self.kept = self.blocks, self.theta
+
+    def report(self):
+        rows = zip(self.blocks, *self.rule.weights(self.shares(), self.theta), strict=True)
+        return [entry(p, block.label, block.volume, *weights) for (p, block), *weights in rows]
+
+
+def entry(inputs, label, size, plus, minus):
+    return {"inputs": list(inputs), "label": label, "volume": size, "plus": plus, "minus": minus}
 
 
 def batch(request):
@@ -202,12 +224,16 @@ def main():
         match request["op"]:
             case "start" if request["model"] == "neuron":
                 learner = Neuron(Rule(request), request["N"])
+                reply["blocks"] = True
             case "start":
                 learner = DepthTwo(Rule(request), request["N"], request["d"], int(request["C"]))
+                reply["blocks"] = True
             case "predict":
                 reply = {"prediction": learner.predict(vector(request["x"]))}
             case "update":
                 learner.update(number(request["y"]))
+            case "blocks":
+                reply = {"blocks": learner.report()}
             case "cells":
                 d, C = request["d"], int(request["C"])
                 blocks = cells(d, C, map(vector, request["points"]))

@@ -19,6 +19,10 @@ function number(text) {
   return Number(numerator) / Number(denominator);
 }
 
+function sum(values) {
+  return values.reduce((total, value) => total + value, 0);
+}
+
 // An input's weights W± are proportional to exp(±θ). Keeping θ avoids overflow.
 class Neuron {
   constructor({ transfer, profile, monotone, N, U, rate }) {
@@ -31,19 +35,26 @@ class Neuron {
     this.theta = new Array(N).fill(0);
   }
 
-  predict(x) {
-    const share = 1 / x.length;
+  // Each input is a block of volume 1, with its total weights W⁺ and W⁻.
+  blocks() {
     const shift = this.normalised ? Math.max(...this.theta.map(Math.abs)) : 0;
-    let sum = 0;
-    let total = 0;
-    this.theta.forEach((theta, i) => {
-      const plus = (this.monotone ? share : share / 2) * Math.exp(theta - shift);
-      const minus = this.monotone ? 0 : (share / 2) * Math.exp(-theta - shift);
-      sum += (plus - minus) * x[i];
-      total += plus + minus;
-    });
+    const plus = this.theta.map((theta) => Math.exp(theta - shift));
+    const minus = this.theta.map((theta) => (this.monotone ? 0 : Math.exp(-theta - shift)));
+    const count = (this.monotone ? 1 : 2) * this.theta.length;
+    const unit = this.normalised ? 1 / (sum(plus) + sum(minus)) : this.U / count;
+    return this.theta.map((_, i) => ({
+      inputs: [i],
+      label: "",
+      volume: 1,
+      plus: unit * plus[i],
+      minus: unit * minus[i],
+    }));
+  }
+
+  predict(x) {
+    const z = sum(this.blocks().map(({ plus, minus }, i) => (plus - minus) * x[i]));
     this.x = x;
-    this.prediction = this.transfer((this.U * sum) / (this.normalised ? total : 1));
+    this.prediction = this.transfer(this.normalised ? this.U * z : z);
     return this.prediction;
   }
 
@@ -58,7 +69,10 @@ let neuron;
 function answer(request) {
   if (request.op === "start" && request.model === "neuron") {
     neuron = new Neuron(request);
-    return { ok: true };
+    return { ok: true, blocks: true };
+  }
+  if (request.op === "blocks") {
+    return { blocks: neuron.blocks() };
   }
   if (request.op === "predict") {
     return { prediction: neuron.predict(request.x.map(number)) };

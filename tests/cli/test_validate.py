@@ -44,7 +44,7 @@ def test_the_javascript_client_passes_every_neuron(command):
 
 
 def test_a_bug_is_diagnosed_shrunk_saved_and_replayed(validate):
-    buggy = edited_source(("self.U * ((", "(("))
+    buggy = edited_source(("gain * ((", "(("))
     result = validate("--json --id neuron-logistic-s* --junit report.xml", buggy)
     assert (result.status, counts(result)) == (1, [0, 2, 0, 0])
     for failure in result.json["failures"]:

@@ -48,7 +48,7 @@ PLANTED = {
         "list(combinations(range(N), d))",
         "list(combinations(range(N), d))[:-1] or [range(d)]",
     ),
-    "norm-left-out": ("self.U * ((", "(("),
+    "norm-left-out": ('self.U = number(settings["U"])', "self.U = 1"),
     "no-normalisation": ("total = (plus + minus).sum() if", "total = np.exp(-shift) if"),
     "rate-times-norm": ("else rate  #", "else rate * self.U  #"),
     "update-reversed": ("theta + self.step", "theta - self.step"),

@@ -60,7 +60,7 @@ def test_only_a_start_can_be_skipped_and_a_wrong_answer_outranks_an_error(replie
 
 
 def test_a_failure_shrinks_to_the_two_trials_that_it_needs():
-    ask = example_client(("self.U * ((", "(("))
+    ask = example_client(("gain * ((", "(("))
     (finding,) = validate([case("depth2-logistic-d2-default-box")], ask).findings
     problem = finding.smallest.case.problem
     assert (problem.xs, problem.ys) == (((0,), (0,)), (0, 0))
