@@ -94,7 +94,7 @@ def literal(path: str) -> tuple[float, object]:
     settings, examples = read_examples(table.inputs, table.labels, {})
     start = time.process_time()
     with precision(1500):  # what the literal normalising needs for 30 places on 944 trials
-        learner = FlatLearner(settings, polyhedra=FastPolyhedron)
+        learner = FlatLearner.of(settings, polyhedra=FastPolyhedron)
         predictions = [str(enclose(learner.trial(x, y).y_hat, 30)) for x, y in examples]
     return time.process_time() - start, predictions
 

@@ -42,6 +42,9 @@ PROTOCOL_LINE_BYTES = 4_000_000
 CLIENT_LOG_BYTES = 20_000_000
 """What a client may write to its standard error during one request."""
 
+AUDITED_BLOCKS = 5_000_000
+"""The blocks that a client lists in all its replies to one audit, which keeps them."""
+
 ENUMERATION = 2_000_000
 """Steps in an expected loss: sequences of m+1 rows, times m+1, times the most nodes plus m+1."""
 

@@ -40,6 +40,9 @@ def expected(options):
         claims.remove("weights")
     if options.get("box") == 0:
         claims.remove("theorem-3.2")
+    if not options.get("neuron"):
+        paper = lemmas.paper_box(options["fan_in"], options["range"])
+        claims |= {"volume-bound"} if options["box"] in (None, paper) else set()
     return claims
 
 

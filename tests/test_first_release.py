@@ -13,6 +13,7 @@ FOLDER = Path(__file__).parent / "data" / "release1"
 OUTPUTS = list(map(json.loads, (FOLDER / "outputs.jsonl").read_text("utf-8").splitlines()))
 CORRECTED = {"checked"}
 """The first release gave the table's length, whatever it had evaluated."""
+ADDED_CLAIMS = {"volume-bound"}
 
 
 def keys_of(old, new):
@@ -34,4 +35,5 @@ def test_a_command_prints_the_same(old, capsys, monkeypatch):
 def test_a_program_prints_the_same():
     command = [sys.executable, "-X", "utf8", FOLDER / "program.py"]
     printed = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
-    assert printed == (FOLDER / "program.txt").read_text("utf-8")
+    lines = [line for line in printed.splitlines(True) if line.split()[0] not in ADDED_CLAIMS]
+    assert "".join(lines) == (FOLDER / "program.txt").read_text("utf-8")

@@ -9,6 +9,7 @@ def test_the_public_names():
         *("Learner", "Trial", "Block", "BatchLearner", "BatchPrediction", "Transfer"),
         *("check", "Report", "Claim", "Bracket", "check_batch", "BatchReport"),
         *("cells", "weights", "Enclosure", "InputError", "LimitError"),
+        *("Rule", "exp", "ln", "refute", "plot"),
     }
     assert exactdepth2.testing.__all__ == [
         "assert_conforms",

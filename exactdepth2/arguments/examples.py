@@ -111,6 +111,8 @@ def read_batch(
                 f"{name} does not apply to the batch model, which takes any rational inputs and "
                 "gives each cell one hidden node; leave it out"
             )
+    if options.get("rule") is not None or options.get("prior") is not None:
+        raise InputError("the batch model takes only the built-in rules, and no prior")
     patterns, labels = read_rows(xs, ys, place)
     settings = resolve(len(patterns[0]), options | Options(range=1, box=1))
     checked = [read_label(settings, y, place(t, None)) for t, y in enumerate(labels)]

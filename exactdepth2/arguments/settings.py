@@ -1,14 +1,15 @@
 """A learner's settings: what users may give, and the checked result with its defaults filled in."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from flint import fmpq
 
 from exactdepth2 import limits
+from exactdepth2.arguments import rules
 from exactdepth2.arguments.points import read_box, read_max_blocks
 from exactdepth2.arguments.transfers import Transfer, in_the_papers_form
 from exactdepth2.arithmetic.numbers import Number, brief, integer, rational, sequence, text
@@ -37,6 +38,8 @@ class Options(TypedDict, total=False):
     neuron: bool
     max_blocks: int | None
     digits: int
+    rule: rules.Rule | type[rules.Rule] | None
+    prior: Callable[[Any], Any] | None
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,12 @@ class Settings(Parameters):
 
     max_blocks: int
     digits: int
+    prior: Callable[[Any], Any] | None = None
+
+    @property
+    def is_own(self) -> bool:
+        """Whether the learner has a rule or a prior of the user's, and so runs on flat blocks."""
+        return isinstance(self.rule, rules.OwnRule) or self.prior is not None
 
     @property
     def projections(self) -> list[tuple[int, ...]]:
@@ -52,6 +61,8 @@ class Settings(Parameters):
 
     def to_json(self) -> dict[str, object]:
         """The settings under the names of the protocol's `start`."""
+        own = {"rule": self.rule.name} if isinstance(self.rule, rules.OwnRule) else {}
+        own |= {"prior": getattr(self.prior, "__name__", "own")} if self.prior else {}
         return {
             "model": "neuron" if self.neuron else "depth2",
             "transfer": self.rule.transfer.name,
@@ -64,6 +75,7 @@ class Settings(Parameters):
             "U": text(self.U),
             "delta": None if self.rule.delta is None else text(self.rule.delta),
             "rate": text(self.rule.rate),
+            **own,
         }
 
     def to_json_with(self, constants: Constants | None) -> dict[str, object]:
@@ -100,8 +112,12 @@ def resolve(inputs: Number, options: Options, default_range: int | None = None) 
         raise InputError(f"the separation delta must be at most 1, not {brief(delta)}")
     profile = _choice(options.get("profile", "corrected"), "profile", PROFILES)
     rule = _rule(options, neuron, profile == "printed", U, delta)
+    if options.get("rule") is not None:
+        rule = rules.OwnRule(options["rule"], rule, delta)
+    if (prior := options.get("prior")) is not None and (neuron or not callable(prior)):
+        raise InputError("a prior is a function of a block, and a single neuron has no blocks")
     digits = read_digits(options.get("digits", 30))
-    return Settings(rule, profile, neuron, N, d, P, C, max_blocks, digits)
+    return Settings(rule, profile, neuron, N, d, P, C, max_blocks, digits, prior)
 
 
 def read_digits(value: object) -> int:

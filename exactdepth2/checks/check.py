@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Unpack
+from typing import Protocol, Unpack
 
 from exactdepth2.arguments.examples import Example, read_examples
 from exactdepth2.arguments.networks import network_from_json
@@ -12,21 +12,37 @@ from exactdepth2.arguments.settings import Options, Settings, read_constants
 from exactdepth2.arguments.transfers import require_premises
 from exactdepth2.arithmetic.numbers import Number
 from exactdepth2.arithmetic.reals import ZERO, Attempt, bits_for, decide, precision
+from exactdepth2.checks.evidence import search
+from exactdepth2.checks.own import OwnRun
+from exactdepth2.checks.own_claims import OwnClaim, read_claims
 from exactdepth2.checks.report import Report, report_on
 from exactdepth2.claims.judge import Evidence
-from exactdepth2.claims.premises import expand, is_in_box
+from exactdepth2.claims.premises import expand
 from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.dask.spreading import Scheduler, spread
-from exactdepth2.engine.projection import Projection
 from exactdepth2.engine.recording import Recorder
 from exactdepth2.engine.run import attempts, make_experts
-from exactdepth2.geometry.cells import require_room
+from exactdepth2.ledger.entries import Ledger
 from exactdepth2.paper.algorithm import Constants
-from exactdepth2.paper.networks import Network
-from exactdepth2.paper.reals import Undecided
+from exactdepth2.paper.networks import Gate, Network, SignedNode
+from exactdepth2.paper.reals import Rational, Undecided
 from exactdepth2.progress import Track, untracked
-from exactdepth2.searches.fit import fit
-from exactdepth2.searches.functions import Functions, functions_of, integer_weights_of
+
+
+class Recording(Protocol):
+    ledger: Ledger
+    """The trials that have finished."""
+
+    def play(self, examples: Iterable[Example]) -> Ledger: ...
+
+
+class Source(Protocol):
+    """A learner other than the engine."""
+
+    def has_block(self) -> Callable[[Gate], bool]:
+        """Tells whether a node's block is there at the end of the run."""
+
+    def recorder(self, u: Mapping[SignedNode, Rational], is_exact: bool) -> Recording: ...
 
 
 def check(
@@ -35,6 +51,7 @@ def check(
     *,
     against: Mapping[str, object] | None = None,
     constants: Iterable[Number] | None = None,
+    claims: Mapping[str, OwnClaim] | None = None,
     workers: int | None = None,
     scheduler: Scheduler | None = None,
     **settings: Unpack[Options],
@@ -42,7 +59,9 @@ def check(
     """Check the paper's claims on the run of a learner over patterns `xs` with labels `ys`.
 
     The comparator is the network `against`, or else the best that can be fitted. `constants` is a
-    pair (a, b) to test in place of the profile's. `workers` and `scheduler` are as for `Learner`.
+    pair (a, b) to test in place of the profile's. `claims` adds your own, by name: each takes a row
+    of the ledger, and gives (left, ">=", right) or (left, "<=", right). `workers` and `scheduler`
+    are as for `Learner`.
 
     >>> report = check([[1]], ["9/10"], neuron=True, norm=1, profile="printed", digits=4)
     >>> claim = report.claims["1"]
@@ -52,8 +71,11 @@ def check(
     resolved, examples = read_examples(xs, ys, settings)
     comparator = None if against is None else network_from_json(against, resolved)
     own = None if constants is None else read_constants(constants)
+    more = read_claims({} if claims is None else claims)
     with spread(resolved, workers, scheduler) as make_blocks:
-        return check_examples(resolved, examples, comparator, own, resolved.digits, make_blocks)
+        return check_examples(
+            resolved, examples, comparator, own, resolved.digits, make_blocks, claims=more
+        )
 
 
 def check_examples(
@@ -64,22 +86,41 @@ def check_examples(
     ledger_digits: int | None = None,
     make_blocks: Callable[[Settings], Blocks] = Blocks,
     track: Track = untracked,
+    *,
+    claims: Mapping[str, OwnClaim] | None = None,
+    source: Source | None = None,
+    evidence: Evidence | None = None,
+    settles_ties: bool = True,
 ) -> Report:
-    require_premises(settings.rule.transfer, settings.U, (y for _, y in examples))
-    evidence, blocks = _search(settings, examples, comparator, make_blocks, track)
+    """The learner is the `source`, or else that of `settings`. `evidence` saves the search.
+
+    Unless it `settles_ties`, a claim that is too close to call is left undecided at once.
+    """
+    source = source or (OwnRun(settings, examples) if settings.is_own else None)
+    blocks = None
+    if evidence is None:
+        require_premises(settings.rule.transfer, settings.U, (y for _, y in examples))
+        has_block = source.has_block() if source else None
+        evidence, blocks = search(settings, examples, comparator, make_blocks, track, has_block)
     report = partial(
         report_on,
         settings,
         constants=constants or settings.rule.constants,
         ledger_digits=ledger_digits,
+        claims=claims,
     )
     digits = max(settings.digits, ledger_digits or 0)
     planned = list(attempts(replace(settings, digits=digits), len(examples)))
 
     def ask(attempt: Attempt) -> Report:
-        experts = blocks or make_experts(settings, make_blocks)
-        tracked = list(expand(evidence.comparator, settings))
-        recorder = Recorder(settings, experts, attempt.is_exact, tracked)
+        u, is_exact = expand(evidence.comparator, settings), attempt.is_exact
+        recorder: Recording = (
+            source.recorder(u, is_exact)
+            if source
+            else Recorder(
+                settings, blocks or make_experts(settings, make_blocks), is_exact, list(u)
+            )
+        )
         try:
             ledger = recorder.play(track(examples, "Learning"))
         except KeyboardInterrupt:
@@ -92,7 +133,7 @@ def check_examples(
         # The bits that were set aside for the balls to lose are of no use to the claims.
         spent = 0 if attempt.is_last else planned[0].bits - bits_for(digits)
         with precision(attempt.bits - spent):
-            return report(ledger, evidence, is_last=attempt.is_last)
+            return report(ledger, evidence, is_last=attempt.is_last or not settles_ties)
 
     return decide(ask, planned)
 
@@ -108,38 +149,3 @@ class Interrupted(KeyboardInterrupt):
         with suppress(Undecided):
             return self._report()
         raise self
-
-
-def _search(
-    settings: Settings,
-    examples: Sequence[Example],
-    comparator: Network | None,
-    make_blocks: Callable[[Settings], Blocks],
-    track: Track,
-) -> tuple[Evidence, Blocks | None]:
-    """Cut the blocks and fit the best network. Gives the blocks too, if they are the learner's."""
-    blocks, functions = None, []
-    if not settings.neuron:
-        # L_opt is over all hidden nodes, and only a box with C ≥ 1 has a cell for each.
-        blocks = make_blocks(replace(settings, C=max(1, settings.C)))
-        functions = _cut(blocks, track(examples, "Cutting blocks"), settings.max_blocks)
-        if settings.C == 0 or settings.rule.is_mistake_driven:
-            blocks = None  # the learner's own blocks are not these
-    witness, lower = fit(settings, examples, functions)
-    if comparator is None:
-        comparator = witness
-        if not is_in_box(witness, settings):
-            in_box = _cut(make_blocks(settings), examples, settings.max_blocks)
-            comparator = fit(settings, examples, in_box).network
-    return Evidence(comparator, witness, lower, integer_weights_of(functions)), blocks
-
-
-def _cut(blocks: Blocks, examples: Iterable[Example], max_blocks: int) -> list[Functions]:
-    """Make every example's splits. Gives the functions that the blocks then compute."""
-    for x, _ in examples:
-        require_room(blocks.prepare(x), max_blocks)
-    return list(blocks.survey(_functions))
-
-
-def _functions(projection: Projection) -> Functions:
-    return functions_of(projection.inputs, projection.arrangement)

@@ -15,12 +15,10 @@ from exactdepth2.arithmetic.numbers import Number, brief, integer, rational, seq
 from exactdepth2.arithmetic.reals import ONE, ZERO, decide
 from exactdepth2.checks.conversion import batch_terms, conversion, expectation, lookahead_terms
 from exactdepth2.checks.verdicts import Bracket, Claim, all_hold, claim_of
-from exactdepth2.claims.judge import against_the_best
+from exactdepth2.claims.loss_bounds import Rival, against_the_best
 from exactdepth2.engine.nodes import TrainingCells
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.paper.lemmas import most_cells
-from exactdepth2.paper.networks import weighted_sum
-from exactdepth2.paper.reals import total
 from exactdepth2.paper.theorems import theorem_4_2
 from exactdepth2.searches.fit import fit
 from exactdepth2.searches.functions import functions_of
@@ -33,7 +31,8 @@ class BatchReport:
     """The claims `theorem-4.2` and `conversion`, in which `checked` counts the losses summed.
 
     `bound` is the theorem's right side at the end of `best_loss` that the verdict rests on: the
-    upper if it fails, and otherwise the lower. It is None where no bound is claimed.
+    upper if it fails, and otherwise the lower. It is None where no bound is claimed. For
+    Winnow, `separation` is the reading that the best network found meets.
     """
 
     claims: Mapping[str, Claim]
@@ -41,6 +40,7 @@ class BatchReport:
     bound: Enclosure | None
     best_loss: Bracket
     settings: Mapping[str, object]
+    separation: str | None
 
     @property
     def holds(self) -> bool:
@@ -96,13 +96,12 @@ def report_batch(
     def report(_: object) -> BatchReport:
         terms = list(batch_terms(settings, examples, masses, m))
         loss = expectation(terms)
-        upper = total(
-            mass * settings.rule.transfer.L(y, weighted_sum(network, x))
-            for (x, y), mass in zip(scaled, masses, strict=True)
-        )
+        best = Rival.of(network, scaled, settings, masses)
         theorem, bound = Claim("not-applicable", note=_NO_CONSTANTS), None
         if constants := settings.rule.constants:
-            tally = against_the_best(theorem_4_2(settings, constants, m), [loss], lower, [upper])
+            tally = against_the_best(
+                theorem_4_2(settings, constants, m), [loss], lower, [best], settings.rule.is_printed
+            )
             theorem = replace(claim_of(tally, digits), checked=len(terms), first_failure=None)
             bound = enclose(tally.sides[1].right, digits)
         lookahead = list(lookahead_terms(settings, examples, masses, m))
@@ -110,8 +109,9 @@ def report_batch(
             {"theorem-4.2": theorem, "conversion": conversion(terms, lookahead, digits)},
             enclose(loss, digits),
             bound,
-            Bracket(enclose(lower, digits), enclose(upper, digits)),
+            Bracket(enclose(lower, digits), enclose(best.losses[0], digits)),
             settings.to_batch_json(),
+            best.separation,
         )
 
     return decide(report, digits)

@@ -1,21 +1,25 @@
 """The result of `check`: the findings, rounded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from fractions import Fraction
+from functools import partial
 
 from exactdepth2.arguments.networks import network_to_json
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.enclosure import Enclosure, enclose
 from exactdepth2.arithmetic.numbers import fraction
+from exactdepth2.checks.own_claims import OwnClaim, judge_own
 from exactdepth2.checks.verdicts import Bracket, Claim, all_hold, claim_of, rounded
 from exactdepth2.claims.judge import Evidence, Findings, judge
 from exactdepth2.ledger.entries import Ledger
 from exactdepth2.ledger.ties import value
 from exactdepth2.paper.algorithm import Constants
+from exactdepth2.paper.reals import Real
 
-_COLUMNS = ("prediction", "loss", "comparator_loss")
-_COLUMNS_OF_THE_PROOF = ("D_before", "D_split", "D_after", "f_before", "f_after")
+_LEFT_OUT = {"total_loss", "comparator_total_loss", "D_first", "f_first"}
+_LEFT_OUT |= {"neuron_D_first", "neuron_D_before", "neuron_D_after"}
+"""Fields of the paper's row that are no column of the ledger."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,9 @@ class Report:
     `claims` is by claim id. `comparator` is a network in the stored form, which `against` takes.
     `bound` is Theorem 3.2's, or the neuron's, at `best_loss.lower`, and `bound_used` is the total
     loss over it. `smallest_block_bound` puts the run's own `smallest_block` in place of Lemma 3.4.
+    The bound is a multiple of L_opt plus an overhead, and `overhead_used` is the part of the second
+    that the run certainly needed. For Winnow, `separation` gives the reading that the comparator
+    meets, and that the witness does. `tolerance` is None unless the learner's numbers were rounded.
     `ledger` has a row for each trial, with both sides of every claim.
     """
 
@@ -34,11 +41,14 @@ class Report:
     best_loss: Bracket
     bound: Enclosure | None
     bound_used: Enclosure | None
+    overhead_used: Enclosure | None
     smallest_block_bound: Enclosure | None
     block_count: int
     comparator: Mapping[str, object]
     settings: Mapping[str, object]
     smallest_block: Mapping[str, object] | None
+    separation: Mapping[str, str | None] | None
+    tolerance: Fraction | None
     ledger: Sequence[Mapping[str, object]] = field(repr=False)
 
     @property
@@ -54,57 +64,68 @@ def report_on(
     constants: Constants | None,
     ledger_digits: int | None,
     is_last: bool,
+    claims: Mapping[str, OwnClaim] | None = None,
 ) -> Report:
     """Judge at the current precision. Without `ledger_digits` the report's ledger is left empty."""
-    found, lower = (
-        judge(settings, ledger, evidence, constants, ledger_digits is not None),
-        evidence.lower,
-    )
-    claims = {}
+    found = judge(settings, ledger, evidence, constants, bool(claims) or ledger_digits is not None)
+    for name, claim in (claims or {}).items():
+        found.tallies[name] = judge_own(name, claim, _cells(settings, ledger, found))
+    verdicts = {}
     for name, tally in found.tallies.items():
-        claims[name] = claim_of(tally, settings.digits, is_last)
+        verdicts[name] = claim_of(tally, settings.digits, is_last)
         if tally.counterexample is not None:
             network = network_to_json(tally.counterexample, settings)
-            claims[name] = replace(claims[name], counterexample=network)
+            verdicts[name] = replace(verdicts[name], counterexample=network)
     figure, loss = partial(enclose, digits=settings.digits), value(found.rows[-1].total_loss)
     bound, own_bound, smallest = found.bound, found.smallest_block_bound, ledger.smallest_block
-    counts = [len(settings.projections), *(e.change.blocks for e in ledger.entries if e.change)]
+    counts = [ledger.first_blocks, *(e.change.blocks for e in ledger.entries if e.change)]
+
+    def part(used: Real, whole: Real) -> Enclosure | None:
+        return None if whole == 0 else figure(used / whole)
+
+    rows = _cells(settings, ledger, found)
     return Report(
-        claims=claims,
+        claims=verdicts,
         total_loss=figure(loss),
         comparator_loss=figure(value(found.rows[-1].comparator_total_loss)),
-        best_loss=Bracket(figure(lower), figure(found.upper)),
-        bound=figure(bound.at(lower)) if bound else None,
-        bound_used=figure(loss / bound.at(lower)) if bound else None,
-        smallest_block_bound=figure(own_bound.at(lower)) if own_bound else None,
+        best_loss=Bracket(figure(evidence.lower), figure(found.upper)),
+        bound=figure(bound.at(evidence.lower)) if bound else None,
+        bound_used=part(loss, bound.at(evidence.lower)) if bound else None,
+        overhead_used=part(loss - bound.multiple * found.upper, bound.overhead) if bound else None,
+        smallest_block_bound=figure(own_bound.at(evidence.lower)) if own_bound else None,
         block_count=counts[-1],
         comparator=network_to_json(evidence.comparator, settings),
         settings=settings.to_json_with(constants),
         smallest_block=smallest and smallest._asdict() | {"volume": fraction(smallest.volume)},
-        ledger=[]
-        if ledger_digits is None
-        else _rows(settings, ledger, found, ledger_digits, is_last),
+        separation=found.separation,
+        tolerance=ledger.tolerance and fraction(ledger.tolerance),
+        ledger=[] if ledger_digits is None else [_rounded(r, ledger_digits, is_last) for r in rows],
     )
 
 
-def _rows(
-    settings: Settings, ledger: Ledger, found: Findings, digits: int, is_last: bool
-) -> list[Mapping[str, object]]:
-    figure = partial(rounded, digits=digits, is_last=is_last)
-    potential = lru_cache(maxsize=8)(figure)  # D and f stand in several cells
-    rows: list[Mapping[str, object]] = []
-    blocks = len(settings.projections)
-    smallest = fraction(settings.box_volume) if settings.neuron or ledger.smallest_block else None
+def _cells(settings: Settings, ledger: Ledger, found: Findings) -> Iterator[dict[str, Real]]:
+    """Each trial's row, before it is rounded. It has all that the paper's inequalities read."""
+    blocks, smallest = ledger.first_blocks, None
+    if settings.neuron or settings.lookahead:
+        smallest = 1
+    elif ledger.smallest_block:  # until the first cut, a box
+        first = next(iter((ledger.censuses or {}).values()), None)
+        smallest = min(census.box for census in first) if first else ledger.smallest_block.volume
     for t, entry in zip(found.rows, ledger.entries, strict=True):
         blocks = entry.change.blocks if entry.change else blocks
         if censuses := (ledger.censuses or {}).get(t.trial):
-            smallest = fraction(min(census.smallest for census in censuses))
-        row: dict[str, object] = {"trial": t.trial, "label": fraction(t.label)}
-        row |= {name: figure(getattr(t, name)) for name in _COLUMNS}
-        row |= {name: potential(getattr(t, name)) for name in _COLUMNS_OF_THE_PROOF}
-        row |= {"blocks": blocks, "smallest_volume": smallest}
+            smallest = min(census.smallest for census in censuses)
+        row = t._asdict() | {"blocks": blocks, "smallest_volume": smallest}
         for name, tally in found.tallies.items():
-            left, _, right = tally.sides.get(t.trial, (None, None, None))
-            row[f"{name}.left"], row[f"{name}.right"] = figure(left), figure(right)
-        rows.append(row)
-    return rows
+            row[f"{name}.left"], _, row[f"{name}.right"] = tally.sides.get(t.trial, (None,) * 3)
+        yield row
+
+
+def _rounded(row: dict[str, Real], digits: int, is_last: bool) -> dict[str, object]:
+    def cell(name: str, number: Real) -> object:
+        if number is None or name in ("trial", "blocks"):
+            return number
+        is_rational = name in ("label", "smallest_volume")
+        return fraction(number) if is_rational else rounded(number, digits, is_last)
+
+    return {name: cell(name, number) for name, number in row.items() if name not in _LEFT_OUT}

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 from exactdepth2.claims.premises import expand
 from exactdepth2.ledger.entries import Ledger
-from exactdepth2.ledger.flat import FlatLearner, record
+from exactdepth2.ledger.flat import FlatLearner, Recorder
 from exactdepth2.ledger.rows import rows as rows_of
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.inequalities import Row
@@ -17,7 +17,7 @@ Examples: TypeAlias = Sequence[tuple[Pattern, Rational]]
 
 
 def ledger(p: Parameters, examples: Examples, comparator: Network) -> Ledger:
-    return record(FlatLearner(p), p, examples, list(expand(comparator, p)))
+    return Recorder(FlatLearner.of(p), p, list(expand(comparator, p))).play(examples)
 
 
 def rows(p: Parameters, examples: Examples, comparator: Network) -> list[Row]:

@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
-from itertools import accumulate
+from functools import partial
 from typing import NamedTuple
 
-from exactdepth2.claims import premises
+from exactdepth2.claims import loss_bounds, premises
+from exactdepth2.claims.loss_bounds import Rival
 from exactdepth2.claims.tally import Tally, tally_of
 from exactdepth2.claims.worst_case import for_all_comparators
 from exactdepth2.ledger.entries import Ledger
@@ -16,7 +16,7 @@ from exactdepth2.paper import inequalities, lemmas, theorems
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.inequalities import Inequality, Row
 from exactdepth2.paper.networks import Network, weighted_sum
-from exactdepth2.paper.reals import Rational, Real, least, ratio
+from exactdepth2.paper.reals import Rational, Real, ratio
 from exactdepth2.paper.theorems import LossBound, Parameters
 
 CLAIMS = {
@@ -31,6 +31,8 @@ CLAIMS = {
     "lemma-3.4": "least volume",
     "lemma-3.5": "number of blocks",
     "theorem-3.2": "loss against L_opt",
+    "volume-bound": "the same, from Lemma 3.4",
+    "lookahead-bound": "loss against L_opt",
     "neuron-bound": "loss against L_opt",
     "volumes": "sum to the box's",
     "weights": "sum to 1",
@@ -39,6 +41,7 @@ CLAIMS = {
 }
 """Each claim's id, and what it is about."""
 
+_ON_VOLUMES = {"theorem-3.2", "lemma-3.4"}
 _WITH_CONSTANTS = {
     "1": inequalities.inequality_1,
     "2": inequalities.inequality_2,
@@ -75,6 +78,8 @@ class Findings(NamedTuple):
     """An upper bound on L_opt."""
     bound: LossBound | None
     smallest_block_bound: LossBound | None
+    separation: dict[str, str | None] | None
+    """For Winnow, the reading that the comparator meets, and that the witness does."""
 
 
 def judge(
@@ -90,18 +95,24 @@ def judge(
     """
     comparator, entries = evidence.comparator, ledger.entries
     z_stars = [weighted_sum(comparator, entry.x) for entry in entries]
-    undefined = premises.unmet_by_comparator(comparator, p)
-    outside = undefined or premises.unmet_separation(z_stars, p)
-    unmet = outside if constants or undefined else premises.NO_CONSTANTS
+    outside = premises.unmet_by_comparator(comparator, p)
+    undefined = outside or ledger.unmet.get("D", "")
+    outside = outside or premises.unmet_separation(z_stars, p)
+    no_constants = "" if constants else ledger.unmet.get("constants", premises.NO_CONSTANTS)
+    tallies: dict[str, Tally] = {}
 
-    names = ["1", "2"] if p.neuron else list(_WITH_CONSTANTS)
-    tallies = {name: Tally(keeps_all=keeps_all, note=unmet) for name in names}
+    def applies(name: str, unmet: str) -> bool:
+        note = ledger.unmet.get(name, unmet)
+        tallies[name] = Tally(tolerance=ledger.tolerance, keeps_all=keeps_all, note=note)
+        return not note
+
+    has_blocks = not (p.neuron or p.lookahead)
     active: dict[str, Callable[[Row], Inequality]] = {}
-    if constants and not unmet:
-        active = {name: partial(_WITH_CONSTANTS[name], **constants._asdict()) for name in names}
-    if not p.neuron:
-        tallies["5"] = Tally(keeps_all=keeps_all, note=undefined)
-        active |= {} if undefined else {"5": inequalities.inequality_5}
+    for name in _WITH_CONSTANTS if has_blocks else ("1", "2"):
+        if applies(name, undefined or no_constants or outside) and constants:
+            active[name] = partial(_WITH_CONSTANTS[name], **constants._asdict())
+    if has_blocks and applies("5", undefined):
+        active["5"] = inequalities.inequality_5
     table = deque[Row](maxlen=None if keeps_all else 1)
     losses, comparator_losses = [], []
     for t in rows(ledger, p.rule, None if undefined else premises.expand(comparator, p), z_stars):
@@ -110,52 +121,39 @@ def judge(
         table.append(t)
         losses.append(value(t.total_loss))
         comparator_losses.append(value(t.comparator_total_loss))
-    tallies["1-all"] = (
-        for_all_comparators(entries, p, constants, comparator, tallies["1"].failure, keeps_all)
-        if constants
-        else Tally(note=premises.NO_CONSTANTS)
-    )
-    tallies |= _geometry(p, ledger, evidence.integer_weights)
+    if applies("1-all", no_constants) and constants:
+        own = comparator, tallies["1"].failure
+        for_all_comparators(entries, p, constants, *own, tallies["1-all"], ledger.is_uniform)
 
-    witnesses = [] if outside else [comparator_losses]
-    if outside or evidence.witness != comparator:
-        own = (p.rule.transfer.L(e.y, weighted_sum(evidence.witness, e.x)) for e in entries)
-        witnesses.append(list(accumulate(own)))
-    best = [reduce(least, each) for each in zip(*witnesses, strict=True)]
-    bound = smallest_block_bound = None
-    tally = Tally(note=premises.unmet_box(p) or premises.NO_CONSTANTS)
-    if constants and not premises.unmet_box(p):
-        bound = (
-            theorems.neuron_bound(p.rule, constants, p.N)
-            if p.neuron
-            else theorems.theorem_3_2(p, constants)
-        )
-        tally = against_the_best(bound, losses, evidence.lower, best)
-    tallies["neuron-bound" if p.neuron else "theorem-3.2"] = tally
-    if constants and ledger.smallest_block and p.C > 0:
+    witness = given = Rival(comparator_losses, premises.separation(comparator, z_stars, p))
+    if evidence.witness != comparator:
+        witness = Rival.of(evidence.witness, [(entry.x, entry.y) for entry in entries], p)
+    rivals, bounds = [witness] + [given] * (not outside), {}
+    for name in loss_bounds.names(p):
+        unmet = premises.unmet_by_run(name, p, len(entries)) or no_constants
+        if applies(name, unmet) and constants:
+            bounds[name] = loss_bounds.bound_named(
+                name, p, constants, ledger.first_blocks, len(entries)
+            )
+            tallies[name] = loss_bounds.against_the_best(
+                bounds[name], losses, evidence.lower, rivals, p.rule.is_printed, ledger.tolerance
+            )
+    smallest_block_bound = None
+    if constants and ledger.smallest_block and p.C > 0 and not ledger.unmet.keys() & _ON_VOLUMES:
         share = ledger.smallest_block.volume / p.whole_volume
         smallest_block_bound = theorems.from_smallest_share(p.rule, constants, share)
-    tallies["weights"] = _weights_sum_to_one(p, ledger)
-    in_order = {name: tallies[name] for name in CLAIMS if name in tallies}
-    return Findings(in_order, table, best[-1], bound, smallest_block_bound)
 
-
-def against_the_best(
-    bound: LossBound, losses: Sequence[Real], lower: Rational, best: Sequence[Real]
-) -> Tally:
-    """The bound fails if some trials break it for a network. It holds if it holds at `lower`.
-
-    `losses` and `best` are the learner's and the best known network's total loss after each trial.
-    L_opt is bracketed for the whole sequence only, so a bound that holds has that one's slack.
-    """
-    tally = tally_of(dict(enumerate(map(bound.on, losses, best), 1)))
-    if not tally.failure:
-        tally.least_slack = None
-        tally.observe(len(losses), bound.on(losses[-1], lower))
-        if tally.failure:
-            tally.failure, tally.is_beyond_precision = None, True
-            tally.note = "it fails at the lower bound on L_opt, but for no network that was found"
-    return tally.with_ratio()
+    others = _geometry(p, ledger, evidence.integer_weights)
+    for name, tally in (others | {"weights": _weights_sum_to_one(p, ledger)}).items():
+        tallies[name] = Tally(note=ledger.unmet[name]) if name in ledger.unmet else tally
+    return Findings(
+        {name: tallies[name] for name in CLAIMS if name in tallies},
+        table,
+        loss_bounds.best_of(rivals)[-1],
+        bounds.get(loss_bounds.names(p)[0]),
+        smallest_block_bound,
+        {"comparator": given.separation, "witness": witness.separation} if p.rule.delta else None,
+    )
 
 
 def _geometry(p: Parameters, ledger: Ledger, weights: IntegerWeights | None) -> dict[str, Tally]:
@@ -170,14 +168,15 @@ def _geometry(p: Parameters, ledger: Ledger, weights: IntegerWeights | None) -> 
         tallies["lemma-3.3"] = tally_of({len(ledger.entries): sides})
         tallies["lemma-3.3"].note = note
     if ledger.censuses is not None:
-        box, volumes, smallest, counts = ratio(p.box_volume), {}, {}, {}
+        volumes, smallest, counts = Tally("=", ledger.tolerance), {}, {}
         for t, (trial, censuses) in enumerate(ledger.censuses.items(), 1):
-            volume = next((c.volume_sum for c in censuses if c.volume_sum != box), box)
-            volumes[trial] = Inequality(volume, "=", box)
+            wrong = (c for c in censuses if c.volume_sum != c.box)
+            worst = max(wrong, key=lambda c: abs(c.volume_sum / c.box - 1), default=censuses[0])
+            volumes.observe(trial, Inequality(worst.volume_sum, "=", worst.box))
             smallest[trial] = lemmas.lemma_3_4(min(c.smallest_covered for c in censuses), p.d, p.P)
             counts[trial] = lemmas.lemma_3_5(max(c.blocks for c in censuses), t, p.d + 1)
         tallies["lemma-3.4"], tallies["lemma-3.5"] = tally_of(smallest, "≥"), tally_of(counts, "≤")
-        tallies["volumes"] = tally_of(volumes, "=")
+        tallies["volumes"] = volumes
     return {name: tally.with_ratio() for name, tally in tallies.items()}
 
 
@@ -187,9 +186,11 @@ def _weights_sum_to_one(p: Parameters, ledger: Ledger) -> Tally:
     sums = {t: [e.change.after.weight_sum] for t, e in enumerate(ledger.entries, 1) if e.change}
     if ledger.recount is not None:
         sums.setdefault(len(ledger.entries), []).append(ledger.recount)
-    tally = Tally("=")
+    tally = Tally("=", ledger.tolerance)
     for trial, own in sums.items():
         tally.observe(trial, *(Inequality(each, "=", ratio(1)) for each in own))
         # A wide enclosure would overlap 1 whatever the weights were.
-        tally.is_open |= not (tally.failure or all(-1 < (each - 1) * 10**12 < 1 for each in own))
+        tally.is_open |= not (
+            tally.failure or ledger.tolerance or all(-1 < (each - 1) * 10**12 < 1 for each in own)
+        )
     return tally

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Literal, TypeAlias
 
 from exactdepth2.ledger.ties import named, value
 from exactdepth2.paper.inequalities import Inequality
 from exactdepth2.paper.networks import Network
-from exactdepth2.paper.reals import Real, Undecided, differ, least, sign
+from exactdepth2.paper.reals import Rational, Real, Undecided, least, ratio, sign
 
 Verdict: TypeAlias = Literal["holds", "fails", "undecided", "not-applicable"]
 
@@ -22,6 +23,8 @@ def slack(sides: Inequality) -> Real:
 class Tally:
     relation: str | None = None
     """None if the claim is not applicable, for the reason in `note`."""
+    tolerance: Rational | None = None
+    """Lets a claim miss by this part of its larger side; an inequality, by no less than this."""
     keeps_all: bool = True
     sides: dict[int, Inequality] = field(default_factory=dict)
     """By trial: for every trial that was checked if it `keeps_all`, and otherwise for the last."""
@@ -46,11 +49,11 @@ class Tally:
         slacks, worst, fails = list(map(slack, cases)), 0, False
         for i, (case, own) in enumerate(zip(cases, slacks, strict=True)):
             if case.relation == "=":
-                is_false = differ(own, 0)
+                is_false = own < -self._allowance(case) or own > self._allowance(case)
             else:
                 self.least_slack = own if self.least_slack is None else least(own, self.least_slack)
                 try:
-                    is_false = sign(own) < 0
+                    is_false = sign(own + self._allowance(case)) < 0
                 except Undecided:
                     is_false, self.is_open = False, self.is_open or not self.failure
             if is_false > fails or (is_false == fails and own < slacks[worst]):
@@ -61,6 +64,12 @@ class Tally:
         if fails and not self.failure:
             self.failure = trial, cases[worst]
         return worst
+
+    def _allowance(self, case: Inequality) -> Real:
+        if self.tolerance is None:
+            return 0
+        sides = [value(case.left), value(case.right), ratio(int(case.relation != "="))]
+        return -self.tolerance * reduce(least, [*sides, *(-side for side in sides)])
 
     @property
     def verdict(self) -> Verdict:
@@ -79,9 +88,11 @@ class Tally:
         return self
 
 
-def tally_of(by_trial: Mapping[int, Inequality], relation: str | None = None) -> Tally:
+def tally_of(
+    by_trial: Mapping[int, Inequality], relation: str | None = None, tolerance: Rational = None
+) -> Tally:
     """`relation` is needed only if there may be no trial."""
-    tally = Tally(relation)
+    tally = Tally(relation, tolerance)
     for trial, sides in by_trial.items():
         tally.observe(trial, sides)
     return tally

@@ -47,19 +47,21 @@ def for_all_comparators(
     constants: Constants,
     comparator: Network | None = None,
     its_failure: tuple[int, Inequality] | None = None,
-    keeps_all: bool = True,
+    tally: Tally | None = None,
+    is_uniform: bool = True,
 ) -> Tally:
     """(1) at the worst z* of each trial. A failure names a comparator that `check` can replay.
 
     The ledger samples the weights. So if (1) fails for the run's own `comparator`, that counts too.
+    Unless the update `is_uniform`, the worst comparator may need any two blocks, and is not named.
     """
-    tally = Tally(keeps_all=keeps_all)
+    tally = tally or Tally()
     for trial, entry in enumerate(entries, 1):
         cases = [
             (line, z) for line in _lines(entry, p) for z in _worst_sums(line, entry, p, constants)
         ]
         worst = tally.observe(trial, *(_sides(line, z, entry, p, constants) for line, z in cases))
-        if tally.failure and tally.counterexample is None:
+        if tally.failure and tally.failure[0] == trial and is_uniform:
             line, z_star = cases[worst]
             for simple in [z_star] if is_rational(z_star) else _roundings(z_star):
                 sides = _sides(line, simple, entry, p, constants)
@@ -89,11 +91,24 @@ def _lines(entry: Entry, p: Parameters) -> Iterator[_Line]:
     ]
     if not rule.is_normalised:
         ends.append((ratio(0), progress()))
-    for (low, start), (high, end) in combinations(sorted(ends, key=lambda end: end[0]), 2):
+    for (low, start), (high, end) in combinations(_lower_hull(ends), 2):
         if low == high:
             yield from (_Line(low, high, each, ratio(0)) for each in (start, end))
         else:
             yield _Line(low, high, start, (end - start) / (high - low))
+
+
+def _lower_hull(ends: list[tuple[Rational, Real]]) -> list[tuple[Rational, Real]]:
+    """In the order of z*, less those that certainly make more progress than a mixture of others."""
+    hull: list[tuple[Rational, Real]] = []
+    for z, progress in sorted(ends, key=lambda end: end[0]):
+        while len(hull) > 1:
+            (z0, first), (z1, middle) = hull[-2:]
+            if not value((middle - first) * (z - z0) - (progress - first) * (z1 - z0)) > 0:
+                break
+            hull.pop()
+        hull.append((z, progress))
+    return hull
 
 
 def _sides(line: _Line, z_star: Real, entry: Entry, p: Parameters, c: Constants) -> Inequality:

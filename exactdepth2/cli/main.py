@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import click
 
 from exactdepth2.cli import (
+    audit,
     batch,
     cells,
     check,
@@ -35,6 +36,7 @@ COMMANDS = [
     fixtures.fixtures,
     validate.validate,
     compare.compare,
+    audit.audit,
 ]
 
 

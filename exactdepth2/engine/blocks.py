@@ -31,7 +31,7 @@ class Blocks:
 
     def __init__(self, settings: Settings) -> None:
         self._projections = [Projection(p, settings.C) for p in settings.projections]
-        self.whole = settings.whole_volume
+        self.whole, self.first_blocks = settings.whole_volume, len(settings.projections)
 
     def survey(self, question: Callable[[Projection], T]) -> Iterator[T]:
         """The answer for each projection, in order, to a question that changes nothing."""

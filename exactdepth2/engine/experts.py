@@ -46,6 +46,7 @@ class Expert(NamedTuple):
 class Experts(Protocol):
     whole: int
     """The sum of their volumes."""
+    first_blocks: int
 
     def restart(
         self, signs: int, exact: bool, tracked: Sequence[SignedNode] | None
@@ -79,7 +80,7 @@ class Inputs:
     """Figure 2's experts: the k inputs themselves, each of volume 1."""
 
     def __init__(self, k: int) -> None:
-        self.whole = k
+        self.whole = self.first_blocks = k
 
     def restart(
         self, signs: int, exact: bool, tracked: Sequence[SignedNode] | None

@@ -4,16 +4,21 @@ import weakref
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
-from typing import NoReturn, Self, Unpack
+from typing import NoReturn, Self, Unpack, cast
 
 from exactdepth2.arguments.examples import Example, read_label, read_pattern
+from exactdepth2.arguments.networks import network_from_json
 from exactdepth2.arguments.points import read_max_blocks
 from exactdepth2.arguments.settings import Options, resolve
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import Number
+from exactdepth2.claims.premises import is_in_box
 from exactdepth2.engine.dask.spreading import Scheduler, spread
-from exactdepth2.engine.run import Block, Run, Trial, make_experts
+from exactdepth2.engine.regions import Block
+from exactdepth2.engine.run import Run, Trial, make_experts
+from exactdepth2.errors import InputError
 from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.paper.networks import Gate
 
 
 class Learner:
@@ -44,6 +49,7 @@ class Learner:
         make_blocks = held.enter_context(spread(resolved, workers, scheduler))
         self._close = weakref.finalize(self, held.close)
         self._run = Run(resolved, make=partial(make_experts, make_blocks=make_blocks))
+        self._listed: tuple[int, dict[object, Block]] = -1, {}
 
     def close(self) -> None:
         """Let go of the workers, if there are any, and of the blocks on them."""
@@ -71,6 +77,21 @@ class Learner:
     def blocks(self) -> list[Block]:
         """Every block with its volume and weights, by projection and then by label."""
         return self._run.blocks()
+
+    def block_of(self, inputs: Iterable[int], weights: Iterable[Number]) -> Block | None:
+        """The block that holds the hidden node with these inputs and integer weights (c₀, …).
+
+        It is None if the node is in no block, as may happen with a prior, or with C = 0.
+        """
+        settings, node = self._run.settings, {"inputs": inputs, "weights": weights, "output": 0}
+        if settings.neuron:
+            raise InputError("a single neuron has no hidden nodes")
+        network = network_from_json({"nodes": [node]}, settings)
+        if self._listed[0] != self.trials:
+            self._listed = self.trials, {(B.inputs, B.label): B for B in self.blocks()}
+        gate = cast(Gate, network[0][0])
+        label = "".join(str(gate(x)) for x in self._run.patterns)
+        return self._listed[1].get((gate.inputs, label)) if is_in_box(network, settings) else None
 
     @property
     def block_count(self) -> int:

@@ -3,13 +3,13 @@
 It works at the current precision, and raises `Undecided` where that is too low.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, cast
 
 from flint import arb, fmpq
 
 from exactdepth2.arithmetic.reals import ONE, ZERO, Real
-from exactdepth2.engine.experts import Experts, Firing, Update
+from exactdepth2.engine.experts import Expert, Experts, Firing, ListedExperts, Update
 from exactdepth2.geometry.cells import require_room
 from exactdepth2.ledger.ties import sum_is_zero
 from exactdepth2.paper.algorithm import Pattern, Rule
@@ -18,6 +18,7 @@ from exactdepth2.paper.reals import exact, sign
 
 
 class Prediction(NamedTuple):
+    x: Pattern
     z: Real
     y_hat: Real
     firing: Firing
@@ -38,6 +39,9 @@ class OutputNeuron:
         )
         self.total: Real = fmpq(self.signs * experts.whole)
         """Σ volume·growth over both signs."""
+        self.blocks = experts.first_blocks
+        self.patterns: list[Pattern] = []
+        """Those whose splits were kept."""
         self._errors: list[Real] = []
 
     @property
@@ -54,7 +58,7 @@ class OutputNeuron:
         z = exact(gain * self.unit * (plus - sum(minus)))
         if isinstance(z, arb) and z.contains(0) and self._cancels():
             z = ZERO
-        return Prediction(z, self.rule.transfer.phi(z), firing)
+        return Prediction(x, z, self.rule.transfer.phi(z), firing)
 
     def update(self, prediction: Prediction, y: fmpq, max_blocks: int) -> Update | None:
         """After `predict`, multiply w± by a factor to the power ±h. None if nothing is kept."""
@@ -71,6 +75,8 @@ class OutputNeuron:
             )
         update = self.experts.learn(factor)
         self._errors.append(error)
+        self.patterns.append(prediction.x)
+        self.blocks = prediction.firing.blocks
         if factor is not None:
             self.total = update.total
         return update
@@ -80,6 +86,13 @@ class OutputNeuron:
         prediction = self.predict(x)
         loss = self.rule.transfer.L(y, prediction.z)
         return prediction, loss, self.update(prediction, y, max_blocks)
+
+    def listing(self) -> Iterator[Expert]:
+        """With the two total weights in place of the growths."""
+        unit = self.unit
+        for expert in cast(ListedExperts, self.experts).listing():
+            weights = [unit * expert.volume * exact(growth) for growth in expert.growths]
+            yield expert._replace(growths=[*weights, ZERO][:2])
 
     def _cancels(self) -> bool:
         """Whether z is exactly 0 by symmetry. Winnow compares z with 1, and has no need to know."""

@@ -96,7 +96,7 @@ class Nodes:
         self._counts = [list(counts) for counts in cells.counts]
         planned = map(_count_with, cells.arrangements, self._counts, cells.normals(query))
         self._cuts = cells.cuts | {query: list(planned)}
-        self.whole = sum(counts[0] for counts in self._counts)
+        self.whole = self.first_blocks = sum(counts[0] for counts in self._counts)
 
     def restart(
         self, signs: int, exact: bool, tracked: Sequence[SignedNode] | None

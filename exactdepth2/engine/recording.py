@@ -14,7 +14,7 @@ from exactdepth2.engine.experts import ListedExperts
 from exactdepth2.engine.neuron import OutputNeuron
 from exactdepth2.engine.projection import Projection
 from exactdepth2.geometry.arrangement import Cell
-from exactdepth2.geometry.lattice import integer_point
+from exactdepth2.geometry.lattice import has_integer_point
 from exactdepth2.geometry.vectors import Vector, dot
 from exactdepth2.ledger.entries import (
     Census,
@@ -26,6 +26,7 @@ from exactdepth2.ledger.entries import (
     SmallestBlock,
     Weight,
 )
+from exactdepth2.paper.algorithm import Block
 from exactdepth2.paper.lemmas import least_volume
 from exactdepth2.paper.networks import SignedNode
 from exactdepth2.paper.reals import exact
@@ -41,7 +42,7 @@ class Recorder:
         self._neuron = neuron = OutputNeuron(settings.rule, experts, is_exact, nodes)
         unit, self._entries = neuron.unit, list[Entry]()
         first = Moment(_scaled(neuron.first_growths, unit), unit * neuron.total, 0)
-        self.ledger = Ledger(first, self._entries)
+        self.ledger = Ledger(neuron.blocks, first, self._entries)
 
     def play(self, examples: Iterable[Example]) -> Ledger:
         """Learn, and then add what is read from all blocks at the end."""
@@ -62,7 +63,7 @@ class Recorder:
         settings, neuron, before = self._settings, self._neuron, self.ledger.first
         for t, (x, y) in enumerate(examples, 1):
             old_unit, old_total = neuron.unit, neuron.total
-            (z, y_hat, firing), loss, update = neuron.trial(x, y, settings.max_blocks)
+            (_, z, y_hat, firing), loss, update = neuron.trial(x, y, settings.max_blocks)
             largest = max(x) if settings.neuron else ZERO if firing.sums[0] == 0 else ONE
             change = None
             if update:
@@ -111,7 +112,9 @@ def take_census(projection: Projection, bound: fmpq) -> tuple[list[Census], Smal
                     smallest = [cell, *(c for c in smallest if c.volume == cell.volume)]
                 if cell.volume >= bound or _has_integer_point(cell, points[:t], arrangement.C):
                     covered = cell.volume
-        censuses.append(Census(blocks, volume_sum, smallest[0].volume, covered))
+        censuses.append(
+            Census(blocks, volume_sum, arrangement.box.volume, smallest[0].volume, covered)
+        )
     label = min(_label(cell, points) for cell in smallest)
     return censuses, SmallestBlock(smallest[0].volume, projection.inputs, label)
 
@@ -122,5 +125,5 @@ def _label(cell: Cell, points: Sequence[Vector]) -> str:
 
 
 def _has_integer_point(cell: Cell, points: Sequence[Vector], C: int) -> bool:
-    distinct = list(dict.fromkeys(points))
-    return integer_point(distinct, int(_label(cell, distinct)[::-1], 2), C) is not None
+    outputs = tuple(map(int, _label(cell, points)))
+    return has_integer_point(Block(tuple(range(len(points[0]))), None, None, outputs), points, C)

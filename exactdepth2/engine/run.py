@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from exactdepth2 import limits
 from exactdepth2.arguments.examples import Example
@@ -14,12 +13,15 @@ from exactdepth2.arithmetic.numbers import fraction, rational
 from exactdepth2.arithmetic.reals import ZERO, Attempt, Real, bits_for, decide, doubling, precision
 from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.experts import Experts, Inputs, ListedExperts
+from exactdepth2.engine.flat import FlatNeuron
 from exactdepth2.engine.neuron import OutputNeuron
+from exactdepth2.engine.regions import Block
 from exactdepth2.errors import LimitError
 from exactdepth2.paper.algorithm import Pattern
-from exactdepth2.paper.reals import Undecided, exact, total
+from exactdepth2.paper.reals import Undecided, total
 
 T = TypeVar("T")
+_Neuron: TypeAlias = OutputNeuron | FlatNeuron
 
 
 @dataclass(frozen=True)
@@ -30,25 +32,14 @@ class Trial:
     loss: Enclosure
 
 
-@dataclass(frozen=True)
-class Block:
-    """A block of a depth-two learner, or with volume 1 an input of a single neuron.
-
-    `inputs` is its projection. Character i of `label` is its output on the i-th pattern whose
-    splits were kept. `plus` and `minus` are its total weights: Figure 3's w±(B)·vol(B).
-    """
-
-    inputs: tuple[int, ...]
-    label: str
-    volume: Fraction
-    plus: Enclosure
-    minus: Enclosure
-
-
 def attempts(settings: Settings, trials: int = 0) -> Iterator[Attempt]:
     """The ways to attempt a run of about `trials` trials, cheapest first."""
     rule, bits = settings.rule, bits_for(settings.digits)
-    if rule.has_rational_weights:
+    if settings.is_own:
+        # Normalising on every trial, as the paper does, costs the balls about a bit each time.
+        bits += 2 * trials
+        yield Attempt(min(bits, limits.PRECISION), is_exact=False)
+    elif rule.has_rational_weights:
         # Shares differ from simple fractions by about 1/C, so near ties need that many bits.
         bits += 2 * settings.C.bit_length()
         yield Attempt(min(bits, limits.PRECISION), is_exact=False)
@@ -99,7 +90,7 @@ class Run:
         An interrupt may leave one more here than `_finished` counts.
         """
         self._experts: Experts | None = None
-        self._neuron: OutputNeuron | None = None
+        self._neuron: _Neuron | None = None
 
     @property
     def trials(self) -> int:
@@ -114,11 +105,16 @@ class Run:
         """What `update` last gave, or was about to give when it was interrupted."""
         return self._finished.last
 
+    @property
+    def patterns(self) -> list[Pattern]:
+        """Those whose splits were kept."""
+        return self._attempt(lambda neuron: neuron.patterns)
+
     def predict(self, x: Pattern) -> Enclosure:
         return self._attempt(lambda neuron: self._enclose(neuron.predict(x).y_hat))
 
     def update(self, example: Example) -> Trial:
-        def trial(neuron: OutputNeuron) -> Trial:
+        def trial(neuron: _Neuron) -> Trial:
             prediction = neuron.predict(example.x)
             loss = neuron.rule.transfer.L(example.y, prediction.z)
             result = Trial(self._enclose(prediction.y_hat), self._enclose(loss))
@@ -127,7 +123,7 @@ class Run:
             trials, kept, blocks, total_loss, _ = self._finished
             if neuron.update(prediction, example.y, self.max_blocks):
                 self._kept[kept:] = [example]
-                kept, blocks, total_loss = kept + 1, prediction.firing.blocks, total_loss + loss
+                kept, blocks, total_loss = kept + 1, neuron.blocks, total_loss + loss
             self._finished = _Finished(trials + 1, kept, blocks, total_loss, result)
             self._neuron, self._experts = neuron, neuron.experts
             return result
@@ -141,22 +137,21 @@ class Run:
         return self._attempt(lambda _: self._enclose(self._finished.loss))
 
     def blocks(self) -> list[Block]:
-        def listing(neuron: OutputNeuron) -> list[Block]:
-            blocks, unit = [], neuron.unit
-            for inputs, label, volume, growths in cast(ListedExperts, neuron.experts).listing():
-                weights = [unit * volume * exact(growth) for growth in growths]
-                plus, minus = map(self._enclose, [*weights, ZERO][:2])
-                blocks.append(Block(inputs, label, fraction(volume), plus, minus))
-            return blocks
+        def listing(neuron: _Neuron) -> list[Block]:
+            patterns, C = tuple(neuron.patterns), None if self.settings.neuron else self.settings.C
+            return [
+                Block(p, label, fraction(vol), *map(self._enclose, W), _patterns=patterns, _box=C)
+                for p, label, vol, W in neuron.listing()
+            ]
 
-        if not self._attempts[0].is_exact:
+        if self.settings.rule.has_rational_weights and not self._attempts[0].is_exact:
             self._neuron, self._attempts = None, self._attempts[1:]
         return self._attempt(listing)
 
     def _enclose(self, value: Real) -> Enclosure:
         return enclose(value, self.settings.digits)
 
-    def _attempt(self, action: Callable[[OutputNeuron], T]) -> T:
+    def _attempt(self, action: Callable[[_Neuron], T]) -> T:
         before = self._attempts
 
         def ask(attempt: Attempt) -> T:
@@ -171,11 +166,17 @@ class Run:
                 self._neuron, self._attempts = None, before
             raise
 
-    def _replay(self, is_exact: bool) -> OutputNeuron:
-        experts, self._experts = self._experts or self._make(self.settings), None
-        neuron = OutputNeuron(self.settings.rule, experts, is_exact)
+    def _replay(self, is_exact: bool) -> _Neuron:
+        experts, self._experts = self._experts, None
+        neuron: _Neuron
+        if self.settings.is_own:
+            neuron = FlatNeuron(self.settings, is_exact)
+        else:
+            neuron = OutputNeuron(
+                self.settings.rule, experts or self._make(self.settings), is_exact
+            )
         kept = self._kept[: self._finished.kept]
         loss = total(neuron.trial(x, y, self.block_count)[1] for x, y in kept)
         self._finished = self._finished._replace(loss=loss)
-        self._neuron, self._experts = neuron, experts
+        self._neuron, self._experts = neuron, neuron.experts
         return neuron

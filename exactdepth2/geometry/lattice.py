@@ -17,6 +17,7 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.arrangement import input_range
 from exactdepth2.geometry.vectors import Vector, dot
+from exactdepth2.paper.algorithm import Block, Pattern
 from exactdepth2.paper.lemmas import paper_box
 
 
@@ -229,3 +230,11 @@ def smallest_weights(points: Sequence[Vector], label: int) -> Vector:
         best = _least(itemgetter(i), partial(equals.integer_point_below, axis), low, best)
         equals = equals.slice(axis, best[i])
     return best
+
+
+def has_integer_point(B: Block, patterns: Sequence[Pattern], C: int) -> bool:
+    """For one of the paper's blocks, after `patterns`."""
+    points = (tuple(int(x[i]) for i in B.projection) for x in patterns)
+    outputs = dict(zip(points, B.outputs, strict=True))
+    label = sum(h << i for i, h in enumerate(outputs.values()))
+    return integer_point(list(outputs), label, C) is not None

@@ -3,7 +3,8 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
-from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.ledger.ties import Formula
+from exactdepth2.paper.algorithm import Block, Pattern
 from exactdepth2.paper.reals import Rational, Real
 
 
@@ -17,6 +18,14 @@ class Weight(NamedTuple):
     """The sign, block and trial of its last change. Weights of one name are exactly equal."""
 
 
+class Potential(NamedTuple):
+    """The proof's quantities at one moment. `neuron_D` is D over the run's final blocks."""
+
+    D: Formula | None = None
+    f: Formula | None = None
+    neuron_D: Formula | None = None
+
+
 class Moment(NamedTuple):
     """All that D and f need to know of the weights, at one moment of a trial."""
 
@@ -26,6 +35,10 @@ class Moment(NamedTuple):
     """Σ [w⁺(B) + w⁻(B)]·vol(B), over all blocks."""
     last_change: int
     """Names `weight_sum`, as `Weight.name` does a weight."""
+    blocks: Sequence[Block] = ()
+    """All of them, for a rule that may have a distance of its own."""
+    potential: Potential | None = None
+    """From that distance. Without it, D and f are the paper's."""
 
 
 class Sample(NamedTuple):
@@ -65,6 +78,8 @@ class Census(NamedTuple):
 
     blocks: int
     volume_sum: Rational
+    box: Rational
+    """The volume that it began with."""
     smallest: Rational
     smallest_covered: Rational
     """The least volume so far, leaving out blocks under Lemma 3.4's with no integer point."""
@@ -81,6 +96,7 @@ class SmallestBlock(NamedTuple):
 class Ledger(NamedTuple):
     """A single neuron, or a run that was stopped, has no `censuses` and no `smallest_block`."""
 
+    first_blocks: int
     first: Moment
     entries: Sequence[Entry]
     censuses: Mapping[int, Sequence[Census]] | None = None
@@ -88,3 +104,12 @@ class Ledger(NamedTuple):
     smallest_block: SmallestBlock | None = None
     recount: Real | None = None
     """The last `weight_sum`, taken block by block. A run that was stopped has none."""
+    unmet: Mapping[str, str] = {}
+    """Why a claim says nothing about this learner, by its id.
+
+    The key "D" stands for all that need D, and "constants" says why no a and b are known.
+    """
+    is_uniform: bool = True
+    """Whether an update is known to treat all blocks of one output alike."""
+    tolerance: Rational | None = None
+    """For a learner whose numbers were rounded; see `Tally`."""

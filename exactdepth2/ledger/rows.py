@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from exactdepth2.ledger.entries import Ledger, Moment, Weight
+from exactdepth2.ledger.entries import Ledger, Moment, Potential, Weight
 from exactdepth2.ledger.ties import Formula, named
 from exactdepth2.paper import inequalities
 from exactdepth2.paper.algorithm import Rule
@@ -31,12 +31,6 @@ def distance(rule: Rule, terms: _Terms, moment: Moment) -> Formula:
     return named(evaluate(lambda w, _: w), None, lambda: evaluate(named), is_exact)
 
 
-class _Potential(NamedTuple):
-    D: Formula | None = None
-    f: Formula | None = None
-    neuron_D: Formula | None = None
-
-
 class _Potentials:
     """D and f at one moment after another. What has not changed keeps its formula."""
 
@@ -44,9 +38,11 @@ class _Potentials:
         self._rule, self._u = rule, u
         self._final = self._by_block(last)
         self._previous: Moment | None = None
-        self._potential = _Potential()
+        self._potential = Potential()
 
-    def at(self, moment: Moment) -> _Potential:
+    def at(self, moment: Moment) -> Potential:
+        if moment.potential:
+            return moment.potential
         (D, f, neuron_D), previous = self._potential, self._previous
         pairs = list(zip(moment.weights, previous.weights, strict=True)) if previous else []
         # A name is believed only as far as the enclosures agree with it.
@@ -68,7 +64,7 @@ class _Potentials:
             D, neuron_D = None, self._distance(self._final, moment)
         if D is None:
             D = neuron_D if self._blocks == self._final else self._distance(self._blocks, moment)
-        self._previous, self._potential = moment, _Potential(D, f, neuron_D)
+        self._previous, self._potential = moment, Potential(D, f, neuron_D)
         return self._potential
 
     def _by_block(self, moment: Moment) -> list[tuple[Rational, int, Rational]]:
@@ -92,7 +88,7 @@ def rows(
     """For a comparator with the expansion `u` and these sums. Without `u` there is no D or f."""
     changes = [entry.change for entry in ledger.entries if entry.change]
     last = changes[-1].after if changes else ledger.first
-    at = (lambda _: _Potential()) if u is None else _Potentials(rule, u, last).at
+    at = (lambda _: Potential()) if u is None else _Potentials(rule, u, last).at
     first = after = at(ledger.first)
     ours = theirs = ratio(0)
     were_alike = True

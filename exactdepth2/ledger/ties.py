@@ -3,6 +3,7 @@
 A `Formula` is a number that remembers what it was made from, so that equal terms cancel.
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
@@ -64,8 +65,11 @@ class Formula:
     def __mul__(self, other: Real) -> "Formula":
         if is_rational(other):
             return Formula({p: c * other for p, c in self.terms.items()} if other else {})
-        pairs = [(a, b) for a in self.terms.items() for b in named(other).terms.items()]
-        return sum((Formula({_times(p, q): c * e}) for (p, c), (q, e) in pairs), Formula({}))
+        terms: dict[_Product, Rational] = {}
+        for (p, c), (q, e) in itertools.product(self.terms.items(), named(other).terms.items()):
+            both = _times(p, q)
+            terms[both] = terms.get(both, 0) + c * e
+        return Formula({product: c for product, c in terms.items() if c})
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -166,6 +170,8 @@ def _evaluate(
 
 
 def _times(first: _Product, second: _Product) -> _Product:
+    if not (first and second):
+        return first or second
     powers = dict(first)
     for atom, n in second:
         powers[atom] = powers.get(atom, 0) + n

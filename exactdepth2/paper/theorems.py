@@ -1,9 +1,9 @@
-"""The bounds on the total loss: for one neuron, Theorem 3.2 and Theorem 4.2.
+"""The bounds on the total loss: for one neuron, for depth two, and in the batch model.
 
 Each is as printed for a printed rule, and otherwise what docs/proofs.md proves from a and b.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import comb
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from .transfers import IDENTITY, LOGISTIC
 
 @dataclass(frozen=True)
 class Parameters:
-    """Those of Figure 3; or if `neuron`, those of Figure 2, with N for its k."""
+    """Those of Figure 3; of Figure 2, with N for its k, if `neuron`; or of section 4."""
 
     rule: Rule
     profile: str
@@ -25,6 +25,7 @@ class Parameters:
     d: int
     P: int
     C: int
+    lookahead: bool = field(default=False, kw_only=True)
 
     @property
     def U(self) -> Rational:
@@ -83,6 +84,19 @@ def theorem_3_2(p: Parameters, constants: Constants) -> LossBound:
         return LossBound(ratio(3, 2), 12 * d**2 * U**2 * logarithm)
     assert rule.delta is not None
     return LossBound(4 * U / rule.delta, 64 * d**2 * U / rule.delta**2 * logarithm)
+
+
+def volume_bound(p: Parameters, constants: Constants) -> LossBound:
+    """The bounds that end sections 3.3, 3.4 and 3.5, which come from Lemma 3.4."""
+    return from_constants(p.rule, constants, (p.d + 1) * ln((p.d + 1) * p.N * p.P * (2 * p.C + 1)))
+
+
+def lookahead_bound(p: Parameters, constants: Constants, nodes: int, m: int) -> LossBound:
+    """For m+1 trials. As printed, its overhead is m times Theorem 4.2's."""
+    if not (p.rule.is_printed and p.profile == "printed" and constants == p.rule.constants):
+        return from_smallest_share(p.rule, constants, ratio(1, nodes))
+    multiple, overhead = theorem_4_2(p, constants, m)
+    return LossBound(multiple, m * overhead)
 
 
 def theorem_4_2(p: Parameters, constants: Constants, m: int) -> LossBound:

@@ -68,6 +68,6 @@ def test_the_census_exempts_only_small_blocks_that_hold_no_integer_point(seed, m
             for c, a, b in product((-1, 0, 1), repeat=3)
         }
         bounded += [v for label, v in volumes.items() if label in held or v >= bound]
-        expected.append((len(volumes), 27, min(volumes.values()), min(bounded)))
+        expected.append((len(volumes), 27, 27, min(volumes.values()), min(bounded)))
     found, _ = take_census(projection, rational(bound))
     assert [tuple(map(fraction, census)) for census in found] == expected

@@ -1,7 +1,6 @@
 """The bounds' formulas, their premises, and which networks may bear witness against them."""
 
 from fractions import Fraction
-from functools import reduce
 from importlib import import_module
 from math import log
 
@@ -10,8 +9,7 @@ from flint import arb, fmpq
 
 from exactdepth2 import check
 from exactdepth2.checks.verdicts import claim_of
-from exactdepth2.claims.judge import against_the_best
-from exactdepth2.paper.reals import least
+from exactdepth2.claims.loss_bounds import Rival, against_the_best
 from exactdepth2.paper.theorems import LossBound
 from exactdepth2.searches.fit import Fit
 
@@ -102,7 +100,7 @@ def test_the_least_loss_is_over_all_nodes_even_if_the_box_lacks_some():
 )
 def test_a_comparator_bounds_the_least_loss_only_from_within_the_class(monkeypatch, weights, upper):
     monkeypatch.setattr(
-        import_module("exactdepth2.checks.check"), "fit", lambda *_: Fit([], fmpq(0))
+        import_module("exactdepth2.checks.evidence"), "fit", lambda *_: Fit([], fmpq(0))
     )
     options = {"transfer": "threshold", "neuron": True, "against": {"weights": weights}}
     assert check([[1, 1], [1, 0]], [0, 1], **options).best_loss.upper == upper
@@ -122,7 +120,6 @@ def test_a_bound_holds_at_the_lower_end_and_fails_on_any_prefix_for_a_witness(
     lower, witnesses, verdict, trial, balls
 ):
     bound, losses = LossBound(fmpq(2), fmpq(1)), [fmpq(2), fmpq(5)]
-    exact = [[fmpq(1) * loss for loss in witness] for witness in witnesses]
-    best = [reduce(least, each) for each in zip(*exact, strict=True)]
-    claim = claim_of(against_the_best(bound, losses, fmpq(lower), best), 6, is_last=True)
+    rivals = [Rival([fmpq(1) * loss for loss in witness]) for witness in witnesses]
+    claim = claim_of(against_the_best(bound, losses, fmpq(lower), rivals), 6, is_last=True)
     assert (claim.verdict, claim.first_failure) == (verdict, trial)

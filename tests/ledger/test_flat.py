@@ -31,7 +31,7 @@ def assert_same_claims(xs, ys, network, options):
     flat, engine = decide(ask), check(xs, ys, against=network, **options)
     assert flat.smallest_block == engine.smallest_block
     # These rest on searches, which the figures do not make.
-    for name in flat.claims.keys() - {"theorem-3.2", "neuron-bound", "lemma-3.4"}:
+    for name in flat.claims.keys() - {"theorem-3.2", "volume-bound", "neuron-bound", "lemma-3.4"}:
         # As text, because a rational of Winnow's may be known exactly to one side only.
         assert printed(flat.claims[name]) == printed(engine.claims[name])
         for ours, theirs in zip(flat.ledger, engine.ledger, strict=True):

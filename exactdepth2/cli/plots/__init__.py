@@ -23,24 +23,31 @@ def _format(path: str) -> str:
     return Path(path).suffix.lower().removeprefix(".")
 
 
-def _require_drawable(context: click.Context, option: object, path: str | None) -> str | None:
+def require_drawable(path: str | None) -> str | None:
     """Refuse now what would otherwise fail after a long run."""
     if path is None:
         return None
     if _format(path) not in ("png", "svg", "pdf"):
-        raise InputError(f"--plot {shown(path)}: end the name with .png, .svg or .pdf")
+        raise InputError(f"cannot draw to {shown(path)}: end the name with .png, .svg or .pdf")
     folder = os.path.dirname(path) or "."
     if not os.path.isdir(folder):
-        raise InputError(f"--plot {shown(path)}: there is no folder {shown(folder)}; make it first")
+        raise InputError(
+            f"cannot draw to {shown(path)}: there is no folder {shown(folder)}; make it first"
+        )
     if os.path.isdir(path) or not os.access(folder, os.W_OK):
-        raise InputError(f"--plot {shown(path)}: no file can be written there; name another")
-    with needing_extra("plot", "--plot"):
+        raise InputError(
+            f"cannot draw to {shown(path)}: no file can be written there; name another"
+        )
+    with needing_extra("plot", "drawing"):
         import_module("matplotlib")
     return path
 
 
 plot = click.option(
-    "--plot", metavar="FILE", callback=_require_drawable, help="Draw a .png, .svg or .pdf picture."
+    "--plot",
+    metavar="FILE",
+    callback=lambda _, __, path: require_drawable(path),
+    help="Draw a .png, .svg or .pdf picture.",
 )
 
 

@@ -26,6 +26,7 @@ from exactdepth2.cli.plots.style import (
     styled,
 )
 
+_BOUNDS = ("theorem-3.2", "neuron-bound", "lookahead-bound")
 _COLUMNS = 4
 _BEYOND_FLOATS = "10³⁰⁸+"
 
@@ -63,7 +64,7 @@ def curves_of(report: Report) -> Curves:
     loss, theirs = (
         floats(accumulate(column(name).values())) for name in ("loss", "comparator_loss")
     )
-    bound = column("theorem-3.2.right") or column("neuron-bound.right")
+    bound = next(filter(None, (column(f"{name}.right") for name in _BOUNDS)), {})
     return Curves(loss, theirs, floats(bound.values()), slacks, failures)
 
 
@@ -92,7 +93,7 @@ def draw(report: Report, source: str) -> Figure:
         _draw_slacks(axes, curves.slacks[name], curves.failures[name])
         count_trials(axes, len(curves.loss))
         axes.set_title(
-            f"{name}: {CLAIMS[name]}\n{_verdict(report, name)}",
+            f"{plain(name)}: {CLAIMS.get(name, 'your own')}\n{_verdict(report, name)}",
             color={"holds": "black", "fails": RED}.get(report.claims[name].verdict, ORANGE),
             fontsize=8.5,
         )
@@ -101,7 +102,7 @@ def draw(report: Report, source: str) -> Figure:
     others: dict[str, list[str]] = {}
     for name in report.claims:
         if name not in names:
-            others.setdefault(_verdict(report, name), []).append(name)
+            others.setdefault(_verdict(report, name), []).append(plain(name))
     if others:
         listed = "; ".join(f"{', '.join(alike)} ({verdict})" for verdict, alike in others.items())
         bottom.supxlabel(fill(f"No slack to draw: {listed}.", 150), fontsize=8.5)
@@ -154,7 +155,7 @@ def _draw_bound(axes: Axes, curves: Curves) -> None:
     axis = LogAxis.over(size for total in totals for size in total)
     heights = [list(map(axis.height, total)) for total in totals]
     _draw_totals(axes, *heights)
-    failures = curves.failures.get("theorem-3.2") or curves.failures.get("neuron-bound") or []
+    failures = next(filter(None, map(curves.failures.get, _BOUNDS)), [])
     _mark_failures(axes, failures, [heights[0][trial - 1] for trial in failures])
     axis.label(axes, (height for total in heights for height in total), _BEYOND_FLOATS, most=6)
     about = "with the bound" if curves.bound else "and no bound applies"

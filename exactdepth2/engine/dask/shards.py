@@ -80,8 +80,7 @@ class ShardedBlocks(Blocks):
 
     def __init__(self, cluster: Cluster, settings: Settings) -> None:
         self._cluster = cluster
-        self.whole = settings.whole_volume
-        self._projection_count = len(settings.projections)
+        self.whole, self.first_blocks = settings.whole_volume, len(settings.projections)
         self._geometry = settings.projections, settings.C
         self._shards: Actors | None = None
         self._calls = 0
@@ -104,7 +103,7 @@ class ShardedBlocks(Blocks):
     def _gather(self, request: bytes) -> list[Any]:
         """The answers in the order of projections."""
         parts = self._ask(request)
-        return [parts[i % len(parts)][i // len(parts)] for i in range(self._projection_count)]
+        return [parts[i % len(parts)][i // len(parts)] for i in range(self.first_blocks)]
 
     def _ask(self, request: bytes) -> list[list[Any]]:
         for _ in range(1 + REBUILDS):
@@ -131,4 +130,4 @@ class ShardedBlocks(Blocks):
     def _place(self) -> Actors:
         self._calls = 0
         arguments = *self._geometry, _this_process(), version("exactdepth2")
-        return self._cluster.place(Shard, arguments, at_most=self._projection_count)
+        return self._cluster.place(Shard, arguments, at_most=self.first_blocks)

@@ -30,6 +30,8 @@ def spread(
         raise InputError("give workers, to start a cluster, or a scheduler, to use one; not both")
     if settings.neuron:
         raise InputError("a single neuron has no blocks to spread; give no workers or scheduler")
+    if settings.is_own or settings.lookahead:
+        raise InputError("workers serve only the built-in on-line rules, with volumes")
     count = None if workers is None else min(_read_workers(workers), len(settings.projections))
     with needing_extra("dask", "spreading blocks over workers"):
         from exactdepth2.engine.dask.cluster import existing_cluster, local_cluster

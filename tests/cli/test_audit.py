@@ -1,0 +1,136 @@
+"""`exactdepth2 audit`, on the example client and on edits of it."""
+
+import csv
+import shlex
+import sys
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from tests.conformance.clients import CLIENTS, edited_source
+
+TABLE = "1,0,1\n0,2,0\n-1,1,1\n2,2,0\n1,-2,1\n0,0,0\n"
+NETWORK = '{"nodes": [{"inputs": [0, 1], "weights": [1, 1, -1], "output": 2}]}'
+
+# The example client, with its replies passed through a function.
+FILTER = """
+import json, subprocess, sys
+inner = subprocess.Popen([sys.executable, {path!r}], stdin=-1, stdout=-1, text=True, bufsize=1)
+trial, last = 0, None
+for line in sys.stdin:
+    request = json.loads(line)
+    {before}
+    print(json.dumps(request), file=inner.stdin)
+    reply, op = json.loads(inner.stdout.readline()), request["op"]
+    trial, blocks = trial + (op == "predict"), reply.get("blocks") if op == "blocks" else []
+    {after}
+    last = last if op == "blocks" else op
+    print(json.dumps(reply), flush=True)
+"""
+
+
+@pytest.fixture
+def audit(command):
+    def run(flags="", before="pass", after="pass", source=None, data=TABLE):
+        source = source or FILTER.format(
+            path=str(CLIENTS / "depth_two.py"), before=before, after=after
+        )
+        line = f"audit data {flags} -- {shlex.quote(sys.executable)} client.py"
+        return command(line, data=data, net=NETWORK, **{"client.py": source})
+
+    return run
+
+
+def others(result):
+    assert result.err == ""
+    claims = result.json["claims"].items()
+    return {
+        name: c["first_failure"] or c["verdict"] for name, c in claims if c["verdict"] != "holds"
+    }
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["", "--transfer threshold", "--transfer arctan", "--transfer tanh --neuron --columns 2,1"],
+)
+def test_a_right_client_has_our_ledger(audit, command, flags):
+    data = "1,0,1\n0,1/2,0\n1,1,-1\n0,0,0\n" if "neuron" in flags else TABLE
+    result = audit(f"{flags} --json --ledger theirs.csv", data=data)
+    assert (result.status, others(result).keys() <= {"lemma-3.4"}) == (0, True)
+    assert Fraction(result.json["tolerance"]) == Fraction(1, 10**9)
+    command(f"check data {flags} --ledger ours.csv")
+    ours, theirs = (
+        csv.DictReader(Path(f"{n}.csv").read_text().split()) for n in ("ours", "theirs")
+    )
+    for row, their_row in zip(ours, theirs, strict=True):
+        for name in ("loss", "D_split", "D_after", "1.left", "1-all.left", "1-all.right"):
+            assert float(their_row[name]) == pytest.approx(float(row[name]), abs=1e-7), name
+
+
+def test_sound_variants_pass(audit):
+    assert others(audit("--json", before='request["C"] = "1"')).keys() <= {"lemma-3.4"}
+    equal_parts = edited_source(("volume(corners)", "size / 2"))
+    assert others(audit("--json", source=equal_parts)).keys() <= {"lemma-3.4"}
+
+
+def test_volumes_in_the_papers_unit_meet_lemma_3_4(audit):
+    def lemma(factor):
+        scale = f'for B in blocks: B["volume"] *= 27 * ({factor} if B["label"] == "0" else 1)'
+        return others(audit("--json -C 1", after=scale, data="1,0,1\n")).get("lemma-3.4")
+
+    assert (lemma(1), lemma(1e-9)) == (None, 1)
+
+
+def test_a_split_that_loses_weight_fails_5(audit):
+    lose = 'for B in blocks: B["plus"] *= 0.99 if (trial, last) == (3, "predict") else 1'
+    result = audit("--json --against net", after=lose)
+    assert (result.status, others(result)["5"]) == (1, 3)
+    assert Fraction(result.json["claims"]["5"]["left"]) < Fraction(
+        result.json["claims"]["5"]["right"]
+    )
+    assert "5" not in others(audit("--json --against net --tolerance 0.1", after=lose))
+
+
+def test_a_rate_too_large_fails_3_4(audit):
+    result = audit("--against net", before='request["rate"] = "30"')
+    assert (result.status, "3-4 first fails on trial 1: " in result.out) == (1, True)
+    assert "a tolerance of 1e-9" in result.out
+
+
+def test_a_missing_block_is_said_and_the_best_fit_goes_round_it(audit):
+    drop = 'blocks[:] = [B for B in blocks if not B["label"].startswith("10")]'
+    claims = audit("--json --against net", after=drop).json["claims"]
+    assert "the comparator's block is missing on trial 2" in claims["3-4"]["note"]
+    fitted = others(audit("--json", after=drop))
+    assert (fitted["volumes"], "5" in fitted) == (2, False)
+
+
+def test_a_client_without_blocks_is_judged_on_its_losses(audit):
+    def run(prediction):
+        after = f'reply = {{"ok": True, "prediction": {prediction}}}'
+        return audit("--json -U 1/2 -d 1", after=after, data="1,1\n" * 9)
+
+    assert (run(0.5).status, others(run(0.5))["5"]) == (0, "not-applicable")
+    assert others(run(0))["theorem-3.2"] == 1
+
+
+@pytest.mark.parametrize(
+    ("after", "cause"),
+    [
+        ('for B in blocks: B["plus"] = "x"', "on trial 1, in the client's blocks[0]"),
+        ('for B in blocks: B["label"] += "0"', "labels have 1 characters, where 0 are due"),
+        ('if (trial, last) == (2, "update"): del blocks[:1]', "changed which blocks"),
+        ('reply["prediction"] = 1.5', "prediction 3/2 is not from 0 to 1"),
+        ('reply = {"skip": "no"}', "declined"),
+        ("if trial == 2: sys.exit(7)", "on trial 2, the client exited with status 7"),
+    ],
+)
+def test_a_bad_reply_is_a_clear_error(audit, after, cause):
+    result = audit(after=after)
+    assert (result.status, result.out, cause in result.err) == (2, "", True), result.err
+
+
+def test_too_many_blocks_in_all_are_refused(audit, monkeypatch):
+    monkeypatch.setattr("exactdepth2.limits.AUDITED_BLOCKS", 20)
+    assert (audit().status, "over 20 blocks by trial 3" in audit().err) == (3, True)
