@@ -1,17 +1,15 @@
 """`exactdepth2 batch`."""
 
-from functools import partial
 from secrets import randbits
 from typing import Any
 
 import click
 
-from exactdepth2.arguments.examples import read_batch, read_numbers
+from exactdepth2.arguments.examples import read_batch
 from exactdepth2.arithmetic.numbers import integer, json_integer
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import figure, written
 from exactdepth2.engine.batch import Batch, draw_taus
-from exactdepth2.files import tables
 
 
 @click.command()
@@ -25,10 +23,7 @@ def batch(data: str, queries: str, **flags: Any) -> None:
     table = options.load_table(data, flags)
     given = options.learner_options(flags)
     settings, examples = read_batch(table.inputs, table.labels, given, table.place)
-    asked = tables.read_queries(queries, table, options.scale(flags))
-    patterns = [
-        read_numbers(x, partial(asked.place, t), settings.N) for t, x in enumerate(asked.inputs)
-    ]
+    patterns = options.load_queries(queries, table).inputs
     seed = randbits(32) if flags["seed"] is None else integer(flags["seed"], "--seed")
     taus = draw_taus(len(examples), len(patterns), seed)
     learner = Batch(settings, examples)

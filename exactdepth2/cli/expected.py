@@ -10,7 +10,6 @@ from exactdepth2.checks.expected_loss import read_masses, report_batch
 from exactdepth2.cli import options, output
 from exactdepth2.cli.claims import claims_to_json, print_claims, status_of
 from exactdepth2.cli.output import Status, figure, outward, span
-from exactdepth2.errors import InputError, shown
 
 
 @click.command()
@@ -21,21 +20,10 @@ from exactdepth2.errors import InputError, shown
 def expected(data: str, sample_size: str, mass: str | None, **flags: Any) -> Status:
     """Check Theorem 4.2 exactly, for draws from the rows of DATA."""
     m = integer(sample_size, "the sample size m", least=1)
-    if mass is not None and flags["columns"] is not None:
-        flags["columns"] += f",{mass}"
-    table = options.load_table(data, flags)
-    inputs = list(range(len(table.input_names)))
-    masses = read_masses(None, len(table.labels))
-    if mass is not None:
-        column = inputs.pop(_position(mass, table.input_names))
-        given = [row[column] / options.scale(flags) for row in table.inputs]
-        masses = read_masses(given, len(given), lambda row: table.place(row, column))
-    settings, examples = read_batch(
-        [[row[i] for i in inputs] for row in table.inputs],
-        table.labels,
-        options.learner_options(flags),
-        lambda row, i: table.place(row, None if i is None else inputs[i]),
-    )
+    table = options.load_table(data, flags, mass)
+    masses = read_masses(table.masses or None, len(table.labels), table.mass_place)
+    given = options.learner_options(flags)
+    settings, examples = read_batch(table.inputs, table.labels, given, table.place)
     report = report_batch(settings, examples, m, masses)
     if flags["as_json"]:
         body = {
@@ -56,13 +44,3 @@ def expected(data: str, sample_size: str, mass: str | None, **flags: Any) -> Sta
             }
         )
     return status_of(report.claims)
-
-
-def _position(mass: str, names: list[str]) -> int:
-    found = [i for i, name in enumerate(names) if name.casefold() == mass.strip().casefold()]
-    if len(found) != 1:
-        raise InputError(
-            f"--mass {shown(mass)} must name one column other than the label; "
-            "the label is the last column, unless --label names another"
-        )
-    return found[0]

@@ -4,15 +4,20 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import click
-from flint import fmpq
 
 from exactdepth2.arguments.examples import Example, forecast_blocks, read_examples
-from exactdepth2.arguments.points import read_points
+from exactdepth2.arguments.points import (
+    Scale,
+    read_points,
+    read_scale,
+    require_integers,
+    require_neuron_inputs,
+)
 from exactdepth2.arguments.settings import PROFILES, Options, Settings, read_constants, read_digits
-from exactdepth2.arithmetic.numbers import rational
-from exactdepth2.cli.output import announce
-from exactdepth2.errors import InputError
+from exactdepth2.arithmetic.numbers import brief, text
+from exactdepth2.cli.output import add_setting, announce
 from exactdepth2.files import tables
+from exactdepth2.files.formats import FORMATS
 from exactdepth2.geometry.vectors import Vector
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.transfers import TRANSFERS
@@ -44,11 +49,20 @@ range_ = _number("-P", "--range", help="Largest size of an input.  [default: fro
 box = _number("-C", "--box", help="Largest size of a hidden weight.  [default: (8Pd)^(3d)]")
 point_table = together(
     click.option("--columns", metavar="A,B", help="The input columns, by name or position."),
-    _number("--scale", help="Multiply the inputs by this first."),
+    click.option(
+        "--scale",
+        metavar="NUMBER|auto",
+        help="Multiply the inputs by this first; auto is the least power of ten for integers.",
+    ),
+    click.option(
+        "--format",
+        type=click.Choice(FORMATS, case_sensitive=False),
+        help="The table's format.  [default: arff for a name in .arff, else csv]",
+    ),
 )
 example_table = together(
     click.option("--label", metavar="NAME", help="The label's column.  [default: the last]"),
-    click.option("--positive", metavar="VALUE", help="Which of two labels is 1; the other is 0."),
+    click.option("--positive", metavar="VALUE", help="Which label is 1; all others are 0."),
     point_table,
 )
 rule = together(
@@ -94,16 +108,17 @@ def own_constants(flags: Flags) -> Constants | None:
     return None if pair is None else read_constants(pair.split(","))
 
 
-def scale(flags: Flags) -> fmpq:
-    factor = rational(flags["scale"] or 1, "--scale")
-    if factor == 0:
-        raise InputError("--scale 0 would erase the inputs")
-    return factor
+def scale(flags: Flags) -> Scale:
+    return read_scale(flags["scale"] or 1)
 
 
-def load_table(source: str, flags: Flags) -> tables.Table:
-    picks = {name: flags[name] for name in ("label", "columns", "positive")}
-    return tables.read_examples(source, scale=scale(flags), **picks)
+def load_table(source: str, flags: Flags, mass: str | None = None) -> tables.Table:
+    picks = {name: flags[name] for name in ("label", "columns", "positive", "format")}
+    return _reported(tables.read_examples(source, scale=scale(flags), mass=mass, **picks), flags)
+
+
+def load_queries(source: str, training: tables.Table) -> tables.Table:
+    return _noted(tables.read_queries(source, training))
 
 
 def load_examples(
@@ -112,6 +127,11 @@ def load_examples(
     """The sequence for an on-line learner, and its settings. Says if the run will be large."""
     table = load_table(source, flags)
     given = learner_options(flags)
+    if given.get("neuron"):
+        is_winnow = given.get("transfer") == "threshold"
+        require_neuron_inputs(table.inputs, table.place, is_winnow, table.scale, table.written)
+    else:
+        require_integers(table.inputs, table.place, table.scale, table.written)
     settings, examples = read_examples(table.inputs, table.labels, given, table.place)
     announce(forecast_blocks(settings, examples, all_cells))
     return settings, examples
@@ -119,5 +139,22 @@ def load_examples(
 
 def load_points(source: str, flags: Flags) -> tuple[list[Vector], int]:
     """Integer points, and P."""
-    table = tables.read_points(source, columns=flags["columns"], scale=scale(flags))
+    picks = {name: flags[name] for name in ("columns", "format")}
+    table = _reported(tables.read_points(source, scale=scale(flags), **picks), flags)
+    require_integers(table.inputs, table.place, table.scale, table.written)
     return read_points(table.inputs, flags["range"], table.place)
+
+
+def _reported(table: tables.Table, flags: Flags) -> tables.Table:
+    """Say what was done to a table: its scale, and any note for the user."""
+    if flags["scale"]:
+        add_setting("scale", text(table.scale))
+    if isinstance(scale(flags), str):
+        click.echo(f"--scale auto multiplies the inputs by {brief(table.scale)}.", err=True)
+    return _noted(table)
+
+
+def _noted(table: tables.Table) -> tables.Table:
+    for note in table.notes:
+        click.echo(note, err=True)
+    return table

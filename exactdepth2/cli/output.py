@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -22,9 +23,10 @@ T = TypeVar("T")
 
 _ROWS_AT_EACH_END = 10
 _ABOUT_LABELS = (
-    "--label picks another column, and for two classes, such as -1 and 1, "
-    "--positive says which one is 1"
+    "for real-valued labels give --transfer identity; for classes, such as -1 and 1, say which "
+    "is 1 with --positive; or pick another column with --label"
 )
+_ADDED_SETTINGS = "exactdepth2.settings"
 _STYLES = {"holds": "green", "fails": "bold red", "undecided": "yellow"}
 
 
@@ -53,8 +55,19 @@ def message(error: InputError | LimitError) -> str:
     return f"{error._cause}; {advice}" if advice else error._cause
 
 
+def add_setting(name: str, value: str) -> None:
+    """Have the running command's JSON give a setting that its learner does not know of."""
+    _added_settings()[name] = value
+
+
+def _added_settings() -> dict[str, str]:
+    context = click.get_current_context(silent=True)
+    return {} if context is None else context.meta.setdefault(_ADDED_SETTINGS, dict[str, str]())
+
+
 def print_json(command: str, settings: Mapping[str, object], body: Mapping[str, object]) -> None:
     """Enclosures in `body` are written as their decimals, and fractions in lowest terms."""
+    settings = {**settings, **_added_settings()}
     document = {"format": f"exactdepth2.{command}", "version": 1, "settings": settings, **body}
     click.echo(json.dumps(document, default=as_text))
 
@@ -112,8 +125,10 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]], whole: b
         )
     for row in rows:
         table.add_row(*(Text(cell, style=_STYLES.get(cell, "")) for cell in row))
-    # A pipe has no width, and folding would break numbers apart.
-    console = Console(width=None if sys.stdout and sys.stdout.isatty() else 10**7)
+    # A pipe has no width, and folding would break numbers apart. Without a height as well, Rich
+    # gives any terminal that it takes for dumb 80 columns.
+    width = shutil.get_terminal_size().columns if sys.stdout and sys.stdout.isatty() else 10**7
+    console = Console(width=width, height=25)
     with console.capture() as capture:
         console.print(table)
     click.echo("\n".join(line.rstrip() for line in capture.get().splitlines()))

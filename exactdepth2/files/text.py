@@ -1,10 +1,22 @@
 """The text of a file, or of standard input."""
 
+import gzip
+import io
 import sys
+import zlib
 from contextlib import nullcontext
 
 from exactdepth2 import limits
 from exactdepth2.errors import InputError, LimitError
+
+_PACKED = {
+    b"\x1f\x8b": "is packed with gzip; unpack it, or for a table end its name with .gz",
+    b"\x1f\x9d": "is packed with compress; unpack it",
+    b"BZh": "is packed with bzip2; unpack it",
+    b"\xfd7zXZ": "is packed with xz; unpack it",
+    b"PK\x03\x04": "is a zip archive or a workbook; unpack it, or save the sheet as CSV UTF-8",
+}
+"""For the message alone: how files that are not text begin."""
 
 
 def source_name(source: str) -> str:
@@ -14,7 +26,7 @@ def source_name(source: str) -> str:
     return source if source and source.isprintable() else repr(source)
 
 
-def read_text(source: str) -> str:
+def read_text(source: str, gzipped: bool = False) -> str:
     """The UTF-8 text at a path, or on standard input for "-"."""
     name = source_name(source)
     if source == "-" and sys.stdin is None:
@@ -24,11 +36,20 @@ def read_text(source: str) -> str:
             content = file.read(limits.FILE_BYTES + 1)
     except (OSError, ValueError) as error:  # ValueError: no file can have this name
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
+    if gzipped and len(content) <= limits.FILE_BYTES:
+        try:
+            content = gzip.open(io.BytesIO(content)).read(limits.FILE_BYTES + 1)  # noqa: SIM115
+        except (OSError, EOFError, zlib.error):
+            raise InputError(
+                f"{name} is not a whole gzip file; fetch it again, "
+                "or if it is already unpacked, take .gz off its name"
+            ) from None
+        name += ", once unpacked,"
     if len(content) > limits.FILE_BYTES:
         raise LimitError(f"{name} is past the limit of {limits.FILE_BYTES:,} bytes; use part of it")
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise InputError(
-            f"{name} is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as CSV UTF-8)"
-        ) from None
+        other = "is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as CSV UTF-8)"
+        cause = next((_PACKED[start] for start in _PACKED if content.startswith(start)), other)
+        raise InputError(f"{name} {cause}") from None

@@ -156,7 +156,7 @@ def test_a_limit_in_mid_run_keeps_the_finished_trials(command):
             "run data",
             "a,b,y\n1,2,1\n1,2.5,0\n",
             2,
-            'data, row 3, column "b": 5/2 is not an integer',
+            """data, row 3, column "b": '2.5' is not an integer""",
         ),
         ("cells data", "1.25\n", 2, "--scale 100"),
         ("run data", "a,y\n1,1\n2,-1\n", 2, "--positive"),
@@ -239,7 +239,12 @@ def test_expected_takes_masses_from_a_column_and_finds_e10(command):
     repeated = command("expected data -m 2 --json", data="0,0\n0,0\n1,1\n")
     assert (weighted.status, weighted.json["claims"]["conversion"]["verdict"]) == (0, "holds")
     assert weighted.json["expected_loss"] == repeated.json["expected_loss"]
-    assert "must name one column" in command("expected data -m 2 --mass q").err
+    assert "has no column 'q'" in command("expected data -m 2 --mass q").err
+    for flags in ("--mass 2", "--mass p --columns x", "--mass p --scale auto"):
+        other = command(f"expected data -m 2 --json {flags}", data="x,p,y\n0,2/3,0\n0.5,1/3,1\n")
+        assert other.json["expected_loss"] == repeated.json["expected_loss"]
+    zero = command("expected data -m 2 --mass p", data="p,x,y\n1,0,0\n0,1,1\n")
+    assert 'row 3, column "p": a mass must be positive' in zero.err
     e10 = command("expected data -m 1 --profile printed --transfer threshold", data="0,0\n1,1\n")
     assert (e10.status, "theorem-4.2 fails: 0.500000 ≤ 0 is false" in e10.out) == (1, True)
 
