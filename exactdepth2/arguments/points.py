@@ -141,7 +141,9 @@ def read_coordinate(value: fmpq, P: int, place: Callable[[], str]) -> int:
     if value.q != 1:
         require_integers([[value]], lambda *_: place())
     if abs(value) > P:
-        raise InputError(f"{place()}: {brief(value)} is outside P = {brief(P)}", "raise `range`")
+        raise InputError(
+            f"{place()}: {brief(value)} is outside P = {brief(P)}", "raise the range with `range`"
+        )
     return int(value.p)
 
 

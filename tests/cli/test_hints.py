@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import os
 import re
 import subprocess
 import sys
@@ -49,7 +50,7 @@ HINTS = [
     (ABC, "--columns b", "one of 'a', 'y'", "--columns a"),
     (ABC, "--columns a,y", "leave it out", "--columns a"),
     (ABC, "--columns a,1", "twice", "--columns a"),
-    (ABC, "-P 2", "raise --range", "--range 3"),
+    (ABC, "-P 2", "with --range", "--range 3"),
     (
         "x,1,1\n# 2 retest,2,0\nx,3,1\n",
         "--columns 2",
@@ -146,6 +147,7 @@ def test_every_command_reads_every_format(command, line):
         (["1.5", "0.125"], "--scale 10", "'0.125' times 10 is", "1000"),
         (["1.5", "0.125"], "--scale 100", "'0.125' times 100 is", "1000"),
         (["15", "20"], "--scale -0.1", "'15' times -1/10 is", "-1"),
+        (["0.5", "0.04"], "", "'0.5' is", "100"),
         (["4,70", "2"], "", "'4,70' is", "10"),
         (["0.5", "1/3"], "", "'0.5' is", "6"),
         (["0.5", "1/3"], "--scale auto", "'1/3' is", "6"),
@@ -249,6 +251,7 @@ def test_hints_about_masses_work(command):
 def test_a_dumb_terminal_splits_no_number(monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "dumb")
+    monkeypatch.delenv("LINES", raising=False)
     words = [sys.executable, "-m", "exactdepth2", "run", "-", "--digits", "100"]
-    printed = subprocess.run(words, input=b"1,1\n", capture_output=True).stdout
+    printed = subprocess.run(words, env=os.environ, input=b"1,1\n", capture_output=True).stdout
     assert b"0.5" + b"0" * 99 in printed

@@ -88,6 +88,8 @@ def test_every_ordinary_form_gives_the_same_numbers(form):
             {"columns": "1,2", "label": "3"},
         ),
         ("# id,n,t,y\n# a note\nx,6.1,3,1\nx,-2,0.25,0\nx,0,12,1\n", {"columns": "2,3"}),
+        ("# old,1,2,3\nid,a,b,y\nx,6.1,3,1\nx,-2,0.25,0\nx,0,12,1\n", {"columns": "a,b"}),
+        ('"see\n# 2",6.1,3,1\nx,-2,0.25,0\nx,0,12,1\n', {"columns": "2,3"}),
         ("0.61,0.3,1\n-0.2,0.025,0\n0,1.2,1\n", {"scale": fmpq(10)}),
     ],
 )
