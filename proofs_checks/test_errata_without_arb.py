@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 from mpmath import iv
+from sympy import isprime
 
 DIGITS = 60
 SEQUENCE = Path(__file__).parents[1] / "examples" / "winnow_185.csv"
@@ -110,6 +111,7 @@ def e6():
     def distance(weights):
         return real(sum(weights) - 2) + relative_entropy((2, 0), map(real, weights))
 
+    assert all(abs(2 * x - 1) >= 1 for x in (0, 1))  # u = 2 is strongly separated
     mistakes, weights = winnow(9, [[1, 1]])
     return distance([Fraction(9, 2)] * 2) - distance(weights), "≥", real(mistakes) / 8
 
@@ -156,7 +158,34 @@ def e10():
     return entropic_part / 4, "≤", (d + 1) * U**2 * iv.log(N * m) / m
 
 
-ROUTES = {f"E{i}": route for i, route in enumerate([e1, e2, e3, e4, e5, e6, e7, e8, e9, e10], 1)}
+def hadamard(T, U):
+    """T and U, once it is certain that Paley's T patterns can have any labels at the norm U."""
+    assert isprime(T)
+    assert T % 4 == 3
+    assert 2 * iv.sqrt(T) <= U
+    return T, U
+
+
+def e11():
+    k, U = hadamard(31_307, 354)
+    return real(k), "≤", 8 * U * iv.log(2 * k)
+
+
+def e12():
+    N, U = hadamard(5_481_583, 4_683)
+    return real(N), "≤", 64 * U * iv.log(16 * N)
+
+
+def e13():
+    m, U = hadamard(36_734_843, 12_122)
+    N, d = m, 1
+    return real(Fraction(m - 1, m)) ** m / 2, "≤", 8 * (d + 1) * U * iv.log(N * m) / m
+
+
+ROUTES = {
+    route.__name__.upper(): route
+    for route in (e1, e2, e3, e4, e5, e6, e7, e8, e9, e10, e11, e12, e13)
+}
 
 
 def rounds_to(value, decimal):

@@ -5,8 +5,9 @@ or every learner is meant, the left side is the most favourable value that any o
 """
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
+from math import isqrt
 from typing import NamedTuple
 
 from exactdepth2.claims import by_the_paper, premises
@@ -16,7 +17,7 @@ from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.inequalities import Inequality, Row, inequality_1
 from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.paper.networks import Gate, Network, Wire, weighted_sum
-from exactdepth2.paper.reals import Rational, Real, least, ln, ratio, total
+from exactdepth2.paper.reals import Rational, Real, exp, least, ln, ratio, total
 from exactdepth2.paper.theorems import Parameters
 from exactdepth2.paper.transfers import IDENTITY, LOGISTIC, THRESHOLD, Transfer
 
@@ -30,10 +31,12 @@ _E7 = (
 class Erratum(NamedTuple):
     claim: str
     scope: str
-    """Which learners the counterexample is for."""
+    """Which learners the counterexample is for, and whether it needs weak separation."""
     case: str
     sides: Callable[[str], Inequality]
     """From the profile. The erratum is that the printed one's is false."""
+    is_printed: bool = True
+    """False if the claim has weak separation where the paper has Definition 3.1's."""
 
 
 def _one_logistic_update(profile: str) -> Inequality:
@@ -110,6 +113,35 @@ def _any_batch_learner(profile: str) -> Inequality:
         losses.append(total(_least_mean_loss(transfer, pair) for pair in labels) / len(draws))
         bounds.append(theorems.theorem_4_2(*_setting(profile, transfer, 2, neuron=False), 1).at(0))
     return Inequality(reduce(least, losses), "≤", -reduce(least, (-bound for bound in bounds)))
+
+
+def _hadamard_neuron(T: int, U: int, profile: str) -> Inequality:
+    """Each of the T patterns is shown once, with the label that contradicts the prediction."""
+    p, ab = _setting(profile, THRESHOLD, U, N=T)
+    return theorems.neuron_bound(p.rule, ab, T).on(_if_shattered(T, U, ratio(T)), 0)
+
+
+def _hadamard_network(T: int, U: int, profile: str) -> Inequality:
+    """The same sequence, with a hidden node that copies each input."""
+    p, ab = _setting(profile, THRESHOLD, U, N=T, neuron=False)
+    return theorems.theorem_3_2(p, ab).on(_if_shattered(T, U, ratio(T)), 0)
+
+
+def _hadamard_batch(T: int, U: int, profile: str) -> Inequality:
+    """The labels are coin tosses, so any learner errs on half of the queries that it never saw."""
+    p, ab = _setting(profile, THRESHOLD, U, N=T, neuron=False)
+    unseen = exp(T * ln(1 - ratio(1, T)))
+    return theorems.theorem_4_2(p, ab, T).on(_if_shattered(T, U, unseen / 2), 0)
+
+
+def _if_shattered(T: int, U: int, loss: Real) -> Real:
+    """`loss` is forced at L_opt = 0 if T patterns can have any labels. Otherwise only 0 is.
+
+    On these three conditions Paley's patterns can, from weakly separated weights of norm at most U.
+    docs/printed-bounds.md has the argument.
+    """
+    is_prime = all(T % divisor for divisor in range(2, isqrt(T) + 1))
+    return loss if is_prime and T % 4 == 3 and U * U >= 4 * T else ratio(0)
 
 
 def _least_mean_loss(transfer: Transfer, labels: Sequence[Real]) -> Real:
@@ -210,5 +242,28 @@ ERRATA = {
         "N = d = m = δ = 1, U = 2, x uniform on {0, 1}, and z* = 0 or z* = U·x; the sides are the "
         "least expected loss in any of (a) to (c), and its bound",
         _any_batch_learner,
+    ),
+    "E11": Erratum(
+        "3.5's neuron bound",
+        "deterministic, weak separation",
+        "k = 31,307 Hadamard patterns, U = 354, δ = 1 and y = 1 - ŷ; the sides are the mistakes "
+        "and their bound. Section 3.5 can be read as asking only for weak separation",
+        partial(_hadamard_neuron, 31_307, 354),
+    ),
+    "E12": Erratum(
+        "3.2(c), weakened",
+        "deterministic, weak separation",
+        "N = 5,481,583 Hadamard patterns, U = 4,683, d = P = δ = 1 and y = 1 - ŷ; the sides are "
+        "the mistakes and their bound",
+        partial(_hadamard_network, 5_481_583, 4_683),
+        is_printed=False,
+    ),
+    "E13": Erratum(
+        "4.2(c), weakened",
+        "any learner, weak separation",
+        "N = m = 36,734,843 Hadamard patterns, U = 12,122, d = δ = 1 and random labels; the sides "
+        "are the least expected loss and its bound",
+        partial(_hadamard_batch, 36_734_843, 12_122),
+        is_printed=False,
     ),
 }

@@ -17,7 +17,7 @@ from exactdepth2.errors import InputError, shown
 def errata(ids: tuple[str, ...], **flags: Any) -> Status:
     """Recompute the counterexamples to the printed claims.
 
-    It shows IDS, or E1 to E10.
+    It shows IDS, or E1 to E13.
 
     A verdict is the printed claim's, so "fails" confirms the erratum. Exit status: 0 if every
     erratum is confirmed, 1 if one is not, and 3 if one is undecided.
@@ -27,7 +27,8 @@ def errata(ids: tuple[str, ...], **flags: Any) -> Status:
             raise InputError(f"there is no erratum {shown(name)}; they are {', '.join(ERRATA)}")
     digits = options.places(flags)
     chosen = {name.upper(): ERRATA[name.upper()] for name in ids or ERRATA}
-    results = [(name, erratum, erratum_claim(erratum, digits)) for name, erratum in chosen.items()]
+    judge = erratum_claim if flags["as_json"] else _with_sides_apart
+    results = [(name, erratum, judge(erratum, digits)) for name, erratum in chosen.items()]
     if flags["as_json"]:
         body = {"errata": [_to_json(*result) for result in results]}
         output.print_json("errata", {"digits": digits}, body)
@@ -37,6 +38,13 @@ def errata(ids: tuple[str, ...], **flags: Any) -> Status:
     if verdicts - {"fails", "undecided"}:
         return Status.FAILS
     return Status.UNDECIDED if "undecided" in verdicts else Status.WELL
+
+
+def _with_sides_apart(erratum: Erratum, digits: int) -> Claim:
+    """With as many more places as it takes to see that the claim fails."""
+    claim = erratum_claim(erratum, digits)
+    look_equal = claim.verdict == "fails" and str(claim.left) == str(claim.right)
+    return _with_sides_apart(erratum, digits + 1) if look_equal else claim
 
 
 def _to_json(name: str, erratum: Erratum, claim: Claim) -> dict[str, object]:
@@ -49,6 +57,7 @@ def _to_json(name: str, erratum: Erratum, claim: Claim) -> dict[str, object]:
         "right": claim.right,
         "scope": erratum.scope,
         "case": erratum.case,
+        "printed": erratum.is_printed,
     }
 
 
@@ -59,6 +68,11 @@ def _print_table(results: list[tuple[str, Erratum, Claim]], with_cases: bool) ->
     ]
     output.print_table(["id", "printed claim", "for", ">left", "", "right", "verdict"], rows)
     click.echo()
+    if weakened := [name for name, erratum, _ in results if not erratum.is_printed]:
+        click.echo(
+            f"In {' and '.join(weakened)} only the weak reading of separation fails, "
+            "which the paper does not print."
+        )
     if with_cases:
         for name, erratum, _ in results:
             click.echo(f"{name}: {erratum.case}.")

@@ -1,6 +1,7 @@
 """The errata's verdicts are computed. proofs_checks/ confirms their figures by a second route."""
 
 from fractions import Fraction
+from functools import partial
 from math import cosh, exp, log
 
 import pytest
@@ -27,6 +28,23 @@ def test_none_is_confirmed_against_the_corrected_profile(name):
 @pytest.mark.parametrize("name", ERRATA)
 def test_each_fails_on_the_papers_own_intervals_too(name):
     assert slack(ERRATA[name].sides("printed")) < 0
+
+
+@pytest.mark.parametrize("name", ["E11", "E12", "E13"])
+@pytest.mark.parametrize(
+    ("T", "U", "verdict"),
+    [
+        (2**31 - 1, 92_682, "fails"),  # Euler's prime, with the least U
+        (2**31 - 1, 92_681, "holds"),  # U² < 4T
+        (2**31 - 1, 10**9, "holds"),  # the bound is over the forced loss
+        (2**31 - 5, 92_682, "holds"),  # a multiple of 3
+        (46_327 * 46_337, 92_682, "holds"),  # no factor much below its root
+        (2**31 - 19, 92_682, "holds"),  # a prime that is 1 modulo 4
+    ],
+)
+def test_a_hadamard_case_needs_each_of_its_four_facts(name, T, U, verdict):
+    other = ERRATA[name]._replace(sides=partial(ERRATA[name].sides.func, T, U))
+    assert erratum_claim(other, 6).verdict == verdict
 
 
 @pytest.mark.parametrize("profile", ["printed", "corrected"])

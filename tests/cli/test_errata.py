@@ -21,10 +21,25 @@ def test_json_has_the_chosen_errata_in_order(capsys, tmp_path, monkeypatch):
     ]
 
 
-def test_the_table_has_all_ten(capsys):
+def test_the_table_has_all_thirteen(capsys):
     assert execute(["errata"]) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines() if line.startswith("E")]
-    assert [(row[0], row[-1]) for row in rows] == [(f"E{i}", "fails") for i in range(1, 11)]
+    assert [(row[0], row[-1]) for row in rows] == [(f"E{i}", "fails") for i in range(1, 14)]
+
+
+def test_the_table_adds_places_until_the_sides_differ_and_json_does_not(command):
+    assert "0.1839397 ≤ 0.1839396 fails" in " ".join(command("errata E13").out.split())
+    assert "45 ≤ 44.7 fails" in " ".join(command("errata E8 --digits 0").out.split())
+    (erratum,) = command("errata E13 --json --digits 6").json["errata"]
+    assert erratum["left"] == erratum["right"] == "0.183940"
+
+
+def test_claims_that_the_paper_does_not_print_are_marked(command):
+    errata = command("errata --json").json["errata"]
+    assert [e["id"] for e in errata if "weak separation" in e["scope"]] == ["E11", "E12", "E13"]
+    assert [e["id"] for e in errata if not e["printed"]] == ["E12", "E13"]
+    assert "does not print" in command("errata E12").out
+    assert "does not print" not in command("errata E11").out
 
 
 @pytest.mark.parametrize(
@@ -40,7 +55,7 @@ def test_an_unconfirmed_erratum_sets_the_status(verdict, status, monkeypatch, ca
 
 
 def test_an_unknown_id_is_refused(capsys):
-    assert execute(["errata", "E1", "E11"]) == 2
+    assert execute(["errata", "E1", "E14"]) == 2
     out, err = capsys.readouterr()
     assert out == ""
-    assert "no erratum 'E11'" in err
+    assert "no erratum 'E14'" in err
