@@ -1,23 +1,15 @@
 """`exactdepth2 refute`."""
 
-import json
-import os
-import shlex
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import click
 
-from exactdepth2.arguments.networks import network_to_json
 from exactdepth2.arguments.settings import Options, Settings, resolve
 from exactdepth2.arithmetic.numbers import text
 from exactdepth2.checks import refute as search
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status, figure
-from exactdepth2.errors import InputError
-from exactdepth2.files.documents import write_whole
-from exactdepth2.files.text import read_text, source_name
+from exactdepth2.cli.replay import replayable
 from exactdepth2.paper.algorithm import Constants
 
 
@@ -68,52 +60,19 @@ def _to_json(
 ) -> dict[str, Any]:
     """The case, with a shell command that replays it, from `save` or else from here-documents."""
     settings, constants, examples = found.case
-    rows = [[text(value) for value in (*x, y)] for x, y in examples]
-    header = [*(f"x{i}" for i in range(1, settings.N + 1)), "y"]
-    network = network_to_json(found.network, settings)
-    table = "".join(",".join(row) + "\n" for row in [header, *rows])
-    comparator = json.dumps(network) + "\n"
-    if save is None:
-        data, against = "-", "/dev/fd/3"
-        documents = f" <<'TABLE' 3<<'NETWORK'\n{table}TABLE\n{comparator}NETWORK"
-    else:
-        data, against = _save(save, {"table.csv": table, "network.json": comparator})
-        documents = ""
-    words = ["exactdepth2", "check", data, "--against", against, "--neuron", "-U", text(settings.U)]
+    words = ["--neuron", "-U", text(settings.U)]
     for name in ("transfer", "profile", "delta", "rate", "constants", "digits"):
         if flags[name] is not None:
             words += [f"--{name}", flags[name]]
     words += ["--monotone"] * settings.rule.is_monotone
+    case = replayable(settings, examples, found.network, words, save)
     return {
-        "rows": rows,
-        "network": network,
+        "rows": case.rows,
+        "network": case.network,
         "settings": _settings_to_json(settings, constants),
         "trial": found.claim.first_failure,
         "left": found.claim.left,
         "relation": found.claim.relation,
         "right": found.claim.right,
-        "command": shlex.join(words) + documents,
+        "command": case.command,
     }
-
-
-def _save(folder: str, files: dict[str, str]) -> list[str]:
-    """Write the files and give their paths. A table bears no mark of ours, so replace nothing."""
-    # Without the dot, a command would take a name that starts with "-" for a flag.
-    folder = os.path.join(".", folder) if folder.startswith("-") else folder
-    contents = {os.path.join(folder, name): content for name, content in files.items()}
-    for path in filter(os.path.lexists, contents):
-        with suppress(InputError):
-            if os.path.isfile(path) and read_text(path) == contents[path]:
-                continue
-        raise InputError(
-            f"{source_name(path)} exists and holds something else; name another folder"
-        )
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"cannot make the folder {source_name(folder)}: {error.strerror}"
-        ) from None
-    for path, content in contents.items():
-        write_whole(path, content)
-    return list(contents)
