@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import click
 
 from exactdepth2.cli import (
+    adversary,
     batch,
     cells,
     check,
@@ -32,6 +33,7 @@ COMMANDS = [
     expected.expected,
     errata.errata,
     refute.refute,
+    adversary.adversary,
     fixtures.fixtures,
     validate.validate,
     compare.compare,

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from itertools import product
+from math import log
 from random import Random
 
 import pytest
@@ -10,8 +11,10 @@ from exactdepth2 import cells, check
 from exactdepth2.arithmetic.numbers import fraction, rational
 from exactdepth2.engine.projection import Projection
 from exactdepth2.engine.recording import take_census
-from exactdepth2.paper.lemmas import lemma_3_5
+from exactdepth2.geometry.weights import cramer_bound, find_weights
+from exactdepth2.paper.lemmas import least_volume, lemma_3_5
 from exactdepth2.searches import functions
+from exactdepth2.searches.targets import thin_cell
 
 
 def test_lemma_3_3_sets_the_largest_weight_of_any_projection_against_the_box(monkeypatch):
@@ -71,3 +74,86 @@ def test_the_census_exempts_only_small_blocks_that_hold_no_integer_point(seed, m
         expected.append((len(volumes), 27, min(volumes.values()), min(bounded)))
     found, _ = take_census(projection, rational(bound))
     assert [tuple(map(fraction, census)) for census in found] == expected
+
+
+def extreme_points(d, P):
+    """Those of docs/tightness.md."""
+    return [(P - 1,), (P,)] if d == 1 else [(P, -P), (P, 1 - P), (P - 1, P), (P - 1, P - 1)]
+
+
+def extreme_share(d, P):
+    """As C grows, for P ≥ 2 and P ≥ 3. The cell is a pyramid of height C on the wall c₀ = C.
+
+    For d = 1 its base runs from c₁ = −C/(P−1) to −C/P. For d = 2 the base has four corners, where
+    two of the points' lines meet; the shoelace formula gives its area.
+    """
+    if d == 1:
+        return (Fraction(1, P - 1) - Fraction(1, P)) / 2 / 2**2
+    a, b, c, e = extreme_points(d, P)
+    corners = [
+        (Fraction(y - v, x * v - y * u), Fraction(u - x, x * v - y * u))
+        for (x, y), (u, v) in [(a, c), (c, b), (b, e), (e, a)]
+    ]
+    edges = zip(corners, corners[1:] + corners[:1], strict=True)
+    return abs(sum(x * v - y * u for (x, y), (u, v) in edges)) / 2 / 3 / 2**3
+
+
+def smallest_share(points, **box):
+    volumes = cells(points, **box).values()
+    return min(volumes) / sum(volumes)
+
+
+def largest_least_weight(points):
+    return max(abs(c) for weights in find_weights(points, minimal=True).values() for c in weights)
+
+
+def grid(d, P):
+    return list(product(range(-P, P + 1), repeat=d))
+
+
+@pytest.mark.parametrize("P", [3, 4, 1000, 10**12])
+@pytest.mark.parametrize("d", [1, 2])
+def test_the_extreme_points_have_the_share_and_the_weights_in_the_docs(d, P):
+    points, C = extreme_points(d, P), (8 * P * d) ** (3 * d)
+    assert set(thin_cell(d, P)[1]) == set(points)
+    stated = 8 * P * (P - 1) if d == 1 else 96 * (P * (P - 1)) ** 2 * (2 * P * P - 2 * P + 1)
+    assert extreme_share(d, P) == Fraction(1, stated)
+    assert abs(smallest_share(points) * stated - 1) < Fraction(d + 1, C)
+    assert largest_least_weight(points) == (P if d == 1 else 2 * P * P - P + 1) < cramer_bound(d, P)
+
+
+@pytest.mark.parametrize(("d", "P"), [(1, 2), (1, 50), (2, 2), (2, 3), (2, 4)])
+def test_the_whole_grid_has_no_smaller_cell_than_the_extreme_points(d, P):
+    assert smallest_share(grid(d, P)) == smallest_share(extreme_points(d, P))
+
+
+@pytest.mark.parametrize(("d", "P", "weight"), [(1, 2, 2), (1, 50, 50), (2, 1, 2), (2, 2, 7)])
+def test_the_whole_grid_needs_no_larger_weight_than_the_extreme_points(d, P, weight):
+    assert largest_least_weight(grid(d, P)) == largest_least_weight(extreme_points(d, P)) == weight
+
+
+@pytest.mark.parametrize("C", [0, 1, 7, None])
+@pytest.mark.parametrize(("d", "P"), [(1, 1), (1, 10**12), (2, 1), (2, 2), (2, 10**6), (3, 1000)])
+def test_the_lemmas_and_the_cone_bound_hold_on_the_extreme_points(d, P, C):
+    points = thin_cell(d, P)[1]
+    report = check(points, [0] * len(points), fan_in=d, box=C)
+    assert {report.claims[name].verdict for name in ("lemma-3.3", "lemma-3.4")} == {"holds"}
+    assert 2 / smallest_share(points, box=C) <= (16 * d * d * P) ** (2 * d * d)
+
+
+@pytest.mark.parametrize("d", [1, 2, 3])
+def test_the_thin_cell_shrinks_as_p_to_the_power_d_times_d_plus_1(d):
+    """So at d = 1 the cone bound's power of P, 2d², cannot be lowered."""
+    larger, smaller = (smallest_share(thin_cell(d, P)[1]) for P in (10**6, 10**7))
+    assert log(larger / smaller, 10) == pytest.approx(d * (d + 1), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("d", "volume", "ratio"), [(1, Fraction(3, 4), 3), (2, Fraction(1, 2), Fraction(27, 2))]
+)
+def test_lemma_3_4_comes_near_only_in_a_tiny_box(d, volume, ratio):
+    """With C = 0 the one integer point is in the cell c₀ + Σ|cᵢ| < ½. Its volume is by hand."""
+    points = grid(d, 1)
+    assert cells(points, box=0)["0" * len(points)] == volume == ratio * least_volume(d, 1)
+    points = extreme_points(d, 1000)
+    assert check(points, [0] * len(points), fan_in=d).claims["lemma-3.4"].ratio.lower > 10**23

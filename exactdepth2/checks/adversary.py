@@ -1,0 +1,64 @@
+"""How tight Theorem 3.2 is: search for a costly sequence, and measure it on a checked run."""
+
+from math import comb
+
+from exactdepth2.arguments.examples import Example
+from exactdepth2.arguments.settings import Options, Settings, resolve
+from exactdepth2.arithmetic.enclosure import Enclosure, enclose
+from exactdepth2.arithmetic.numbers import Number, brief, integer, rational
+from exactdepth2.arithmetic.reals import decide
+from exactdepth2.checks.report import Report
+from exactdepth2.errors import InputError, LimitError
+from exactdepth2.paper.networks import Network
+from exactdepth2.paper.theorems import theorem_3_2
+from exactdepth2.progress import Track, untracked
+from exactdepth2.searches.targets import targets
+
+ADVERSARY_FAN_IN = 4
+ADVERSARY_RANGE = 10**12
+ADVERSARY_NORM = 100
+"""The largest U. The smallest is its reciprocal."""
+ADVERSARY_PROJECTIONS = 30
+ADVERSARY_TRIALS = 5_000
+"""A sequence ends here, even if the learner still has something to learn."""
+
+
+def adversary_settings(inputs: Number | None, options: Options) -> Settings:
+    """By default N = d and P = 1000."""
+    N = integer(options.get("fan_in", 2), "the fan-in d", least=1) if inputs is None else inputs
+    s = resolve(N, options, default_range=1000)
+    for name, value, most, advice in [
+        ("d", s.d, ADVERSARY_FAN_IN, "lower `fan_in`"),
+        ("P", s.P, ADVERSARY_RANGE, "lower `range`"),
+        ("U", s.U, ADVERSARY_NORM, "lower `norm`"),
+        ("1/U", 1 / s.U, ADVERSARY_NORM, "raise `norm`"),
+        ("C(N, d)", comb(s.N, s.d), ADVERSARY_PROJECTIONS, "lower `inputs`"),
+    ]:
+        if value > most:
+            cause = f"{name} = {brief(value)} is past the adversary's limit of {most:,}"
+            raise LimitError(cause, advice)
+    if not s.rule.constants:
+        raise InputError("Winnow has no bound for U under 2", "raise `norm`")
+    return s
+
+
+def costly_sequence(settings: Settings, track: Track = untracked) -> tuple[list[Example], Network]:
+    """The examples and the target network of the game that seems to cost the learner most."""
+    # This loads NumPy, which would double the start-up time of every command.
+    from exactdepth2.searches.adversary import play
+
+    games = (play(settings, t, ADVERSARY_TRIALS) for t in track([*targets(settings)], "Searching"))
+    best = max(games, key=lambda game: game.excess)
+    return best.examples, best.target.network
+
+
+def overhead_used(report: Report, settings: Settings) -> Enclosure:
+    """(L_A − multiple·L_opt)/overhead, with both losses at the ends that make it least."""
+    loss, best = rational(report.total_loss.lower), rational(report.best_loss.upper.upper)
+
+    def ask(_: object) -> Enclosure:
+        assert settings.rule.constants
+        multiple, overhead = theorem_3_2(settings, settings.rule.constants)
+        return enclose((loss - multiple * best) / overhead, settings.digits)
+
+    return decide(ask, settings.digits)
