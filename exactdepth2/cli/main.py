@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import click
 
 from exactdepth2.cli import (
+    adversary,
     audit,
     batch,
     cells,
@@ -33,6 +34,7 @@ COMMANDS = [
     expected.expected,
     errata.errata,
     refute.refute,
+    adversary.adversary,
     fixtures.fixtures,
     validate.validate,
     compare.compare,
@@ -84,5 +86,5 @@ def main() -> None:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="backslashreplace")
+            reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.exit(execute(sys.argv[1:]))
