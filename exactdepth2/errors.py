@@ -1,5 +1,6 @@
 """The errors that callers can expect. Each message names the cause and the remedy."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -25,6 +26,15 @@ class LimitError(_Advising, RuntimeError):
 
 class LabelError(InputError):
     """A label is outside the transfer's range."""
+
+
+def in_flags(advice: str) -> str:
+    """The library's advice, with each setting as its flag.
+
+    >>> in_flags("raise `max_blocks`, or try `scale=10`")
+    'raise --max-blocks, or try --scale 10'
+    """
+    return re.sub(r"`(.*?)`", lambda m: "--" + m[1].replace("_", "-").replace("=", " "), advice)
 
 
 def shortened(number: object) -> str:

@@ -4,13 +4,9 @@ from math import comb
 
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Options, Settings, resolve
-from exactdepth2.arithmetic.enclosure import Enclosure, enclose
-from exactdepth2.arithmetic.numbers import Number, brief, integer, rational
-from exactdepth2.arithmetic.reals import decide
-from exactdepth2.checks.report import Report
+from exactdepth2.arithmetic.numbers import Number, brief, integer
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.paper.networks import Network
-from exactdepth2.paper.theorems import theorem_3_2
 from exactdepth2.progress import Track, untracked
 from exactdepth2.searches.targets import targets
 
@@ -50,15 +46,3 @@ def costly_sequence(settings: Settings, track: Track = untracked) -> tuple[list[
     games = (play(settings, t, ADVERSARY_TRIALS) for t in track([*targets(settings)], "Searching"))
     best = max(games, key=lambda game: game.excess)
     return best.examples, best.target.network
-
-
-def overhead_used(report: Report, settings: Settings) -> Enclosure:
-    """(L_A − multiple·L_opt)/overhead, with both losses at the ends that make it least."""
-    loss, best = rational(report.total_loss.lower), rational(report.best_loss.upper.upper)
-
-    def ask(_: object) -> Enclosure:
-        assert settings.rule.constants
-        multiple, overhead = theorem_3_2(settings, settings.rule.constants)
-        return enclose((loss - multiple * best) / overhead, settings.digits)
-
-    return decide(ask, settings.digits)

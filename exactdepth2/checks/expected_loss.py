@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Unpack
+from typing import Any, Unpack
 
 from flint import fmpq
 
@@ -14,7 +14,9 @@ from exactdepth2.arithmetic.enclosure import Enclosure, enclose
 from exactdepth2.arithmetic.numbers import Number, brief, integer, rational, sequence
 from exactdepth2.arithmetic.reals import ONE, ZERO, decide
 from exactdepth2.checks.conversion import batch_terms, conversion, expectation, lookahead_terms
-from exactdepth2.checks.verdicts import Bracket, Claim, all_hold, claim_of
+from exactdepth2.checks.figures import claims_to_json, figure, outward, plain, span
+from exactdepth2.checks.sheets import Sheet
+from exactdepth2.checks.verdicts import Bracket, Claim, all_hold, claim_of, counted
 from exactdepth2.claims.loss_bounds import Rival, against_the_best
 from exactdepth2.engine.nodes import TrainingCells
 from exactdepth2.errors import InputError, LimitError
@@ -26,7 +28,7 @@ from exactdepth2.searches.functions import functions_of
 _NO_CONSTANTS = "no constants a and b are known for this rate, or for Winnow with U < 1 + δ"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class BatchReport:
     """The claims `theorem-4.2` and `conversion`, in which `checked` counts the losses summed.
 
@@ -41,11 +43,44 @@ class BatchReport:
     best_loss: Bracket
     settings: Mapping[str, object]
     separation: str | None
+    m: int
 
     @property
     def holds(self) -> bool:
         """Whether every claim that applies holds."""
         return all_hold(self.claims)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `expected --json` prints, less its `format` and `version`."""
+        return plain(
+            {
+                "settings": {**self.settings, "m": self.m, "digits": self.expected_loss.digits},
+                "claims": claims_to_json(self.claims),
+                "expected_loss": self.expected_loss,
+                "best_loss": outward(self.best_loss),
+                "bound": self.bound,
+                "separation": self.separation,
+            }
+        )
+
+    def __str__(self) -> str:
+        return sheet_of(self).text()
+
+    def __repr__(self) -> str:
+        return f"<BatchReport: {counted(self.claims)}; expected loss {figure(self.expected_loss)}>"
+
+    def _repr_html_(self) -> str:
+        return sheet_of(self).html()
+
+
+def sheet_of(report: BatchReport) -> Sheet:
+    figures = {
+        "Expected loss": figure(report.expected_loss),
+        "Best loss, L_opt": span(report.best_loss),
+        "Bound on the loss": figure(report.bound),
+        "Separation": report.separation or "",
+    }
+    return Sheet({**report.settings, "m": report.m}, report.claims, figures, counted="losses")
 
 
 def check_batch(
@@ -112,6 +147,7 @@ def report_batch(
             Bracket(enclose(lower, digits), enclose(best.losses[0], digits)),
             settings.to_batch_json(),
             best.separation,
+            m,
         )
 
     return decide(report, digits)

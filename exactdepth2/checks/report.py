@@ -1,17 +1,21 @@
 """The result of `check`: the findings, rounded."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 from exactdepth2.arguments.networks import network_to_json
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.enclosure import Enclosure, enclose
-from exactdepth2.arithmetic.numbers import fraction
+from exactdepth2.arithmetic.numbers import fraction, significant
+from exactdepth2.checks.figures import claims_to_json, figure, outward, plain, span, written
 from exactdepth2.checks.own_claims import OwnClaim, judge_own
-from exactdepth2.checks.verdicts import Bracket, Claim, all_hold, claim_of, rounded
+from exactdepth2.checks.sheets import Sheet
+from exactdepth2.checks.verdicts import Bracket, Claim, all_hold, claim_of, counted, rounded
 from exactdepth2.claims.judge import Evidence, Findings, judge
+from exactdepth2.errors import shortened
 from exactdepth2.ledger.entries import Ledger
 from exactdepth2.ledger.ties import value
 from exactdepth2.paper.algorithm import Constants
@@ -20,9 +24,11 @@ from exactdepth2.paper.reals import Real
 _LEFT_OUT = {"total_loss", "comparator_total_loss", "D_first", "f_first"}
 _LEFT_OUT |= {"neuron_D_first", "neuron_D_before", "neuron_D_after"}
 """Fields of the paper's row that are no column of the ledger."""
+_UNDER_THEIR_OWN_NAMES = ["bound", "bound_used", "overhead_used", "separation"]
+_UNDER_THEIR_OWN_NAMES += ["smallest_block_bound", "smallest_block"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Report:
     """The result of `check`.
 
@@ -32,7 +38,8 @@ class Report:
     The bound is a multiple of L_opt plus an overhead, and `overhead_used` is the part of the second
     that the run certainly needed. For Winnow, `separation` gives the reading that the comparator
     meets, and that the witness does. `tolerance` is None unless the learner's numbers were rounded.
-    `ledger` has a row for each trial, with both sides of every claim.
+    `ledger` has a row for each trial, with both sides of every claim. Printing a report gives the
+    command's table.
     """
 
     claims: Mapping[str, Claim]
@@ -49,12 +56,66 @@ class Report:
     smallest_block: Mapping[str, object] | None
     separation: Mapping[str, str | None] | None
     tolerance: Fraction | None
-    ledger: Sequence[Mapping[str, object]] = field(repr=False)
+    ledger: Sequence[Mapping[str, object]]
 
     @property
     def holds(self) -> bool:
         """Whether every claim that applies holds."""
         return all_hold(self.claims)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `check --json` prints, less its `format`, `version` and `complete`."""
+        settings, ends = self.settings, outward(self.best_loss)
+        return plain(
+            {
+                "settings": {**settings, "digits": self.total_loss.digits},
+                "claims": claims_to_json(self.claims),
+                "total_loss": written(self.total_loss, settings),
+                "comparator_loss": written(self.comparator_loss, settings),
+                "best_loss": {name: written(end, settings) for name, end in ends.items()},
+                **{name: getattr(self, name) for name in _UNDER_THEIR_OWN_NAMES},
+                "blocks": self.block_count,
+                "comparator": self.comparator,
+            }
+            | ({} if self.tolerance is None else {"tolerance": self.tolerance})
+        )
+
+    def __str__(self) -> str:
+        return sheet_of(self).text()
+
+    def __repr__(self) -> str:
+        return f"<Report: {counted(self.claims)}; total loss {figure(self.total_loss)}>"
+
+    def _repr_html_(self) -> str:
+        return sheet_of(self).html()
+
+
+def sheet_of(report: Report) -> Sheet:
+    has_blocks, smallest = report.settings["model"] != "neuron", report.smallest_block
+    figures = {
+        "Blocks": f"{report.block_count:,}" if has_blocks and report.block_count else "",
+        "Smallest block": _named(smallest) if smallest else "",
+        "Total loss": figure(report.total_loss),
+        "Comparator's loss": figure(report.comparator_loss),
+        "Best loss, L_opt": span(report.best_loss),
+        "Bound on the loss": figure(report.bound),
+        "Part of it used": figure(report.bound_used),
+        "Part of its overhead used": figure(report.overhead_used),
+        "Bound from the smallest block": figure(report.smallest_block_bound),
+        "Separation": ", ".join(f"{who} {how}" for who, how in (report.separation or {}).items()),
+    }
+    footnote = ""
+    if report.tolerance is not None:
+        footnote = (
+            "The client's numbers were rounded, so these verdicts have a tolerance of "
+            f"{significant(report.tolerance, 6):g}."
+        )
+    return Sheet(report.settings, report.claims, figures, footnote=footnote)
+
+
+def _named(block: Mapping[str, Any]) -> str:
+    label = f", label {shortened(block['label'])}" * bool(block["label"])
+    return f"volume {significant(block['volume'], 6):g}, inputs {list(block['inputs'])}{label}"
 
 
 def report_on(
@@ -76,23 +137,23 @@ def report_on(
         if tally.counterexample is not None:
             network = network_to_json(tally.counterexample, settings)
             verdicts[name] = replace(verdicts[name], counterexample=network)
-    figure, loss = partial(enclose, digits=settings.digits), value(found.rows[-1].total_loss)
+    real, loss = partial(enclose, digits=settings.digits), value(found.rows[-1].total_loss)
     bound, own_bound, smallest = found.bound, found.smallest_block_bound, ledger.smallest_block
     counts = [ledger.first_blocks, *(e.change.blocks for e in ledger.entries if e.change)]
 
     def part(used: Real, whole: Real) -> Enclosure | None:
-        return None if whole == 0 else figure(used / whole)
+        return None if whole == 0 else real(used / whole)
 
     rows = _cells(settings, ledger, found)
     return Report(
         claims=verdicts,
-        total_loss=figure(loss),
-        comparator_loss=figure(value(found.rows[-1].comparator_total_loss)),
-        best_loss=Bracket(figure(evidence.lower), figure(found.upper)),
-        bound=figure(bound.at(evidence.lower)) if bound else None,
+        total_loss=real(loss),
+        comparator_loss=real(value(found.rows[-1].comparator_total_loss)),
+        best_loss=Bracket(real(evidence.lower), real(found.upper)),
+        bound=real(bound.at(evidence.lower)) if bound else None,
         bound_used=part(loss, bound.at(evidence.lower)) if bound else None,
         overhead_used=part(loss - bound.multiple * found.upper, bound.overhead) if bound else None,
-        smallest_block_bound=figure(own_bound.at(evidence.lower)) if own_bound else None,
+        smallest_block_bound=real(own_bound.at(evidence.lower)) if own_bound else None,
         block_count=counts[-1],
         comparator=network_to_json(evidence.comparator, settings),
         settings=settings.to_json_with(constants),

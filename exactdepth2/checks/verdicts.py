@@ -1,5 +1,6 @@
 """Verdicts as users get them, with their figures rounded."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, cast
@@ -54,6 +55,12 @@ class Bracket:
 
 def all_hold(claims: Mapping[str, Claim]) -> bool:
     return all(claim.verdict in ("holds", "not-applicable") for claim in claims.values())
+
+
+def counted(claims: Mapping[str, Claim]) -> str:
+    """How many claims have each verdict."""
+    counts = Counter(claim.verdict for claim in claims.values())
+    return ", ".join(f"{verdict} {count}" for verdict, count in counts.items())
 
 
 def rounded(number: Real | None, digits: int, is_last: bool) -> Enclosure | None:

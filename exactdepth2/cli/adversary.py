@@ -9,12 +9,11 @@ from exactdepth2.checks.adversary import (
     ADVERSARY_TRIALS,
     adversary_settings,
     costly_sequence,
-    overhead_used,
 )
 from exactdepth2.checks.check import check_examples
+from exactdepth2.checks.report import sheet_of
 from exactdepth2.cli import options, output
-from exactdepth2.cli.claims import claims_to_json, print_claims, status_of
-from exactdepth2.cli.output import Status, figure, outward, span, written
+from exactdepth2.cli.output import Status, status_of
 from exactdepth2.cli.replay import replayable
 from exactdepth2.paper.transfers import TRANSFERS
 
@@ -45,34 +44,15 @@ def adversary(inputs: str | None, save: str, **flags: Any) -> Status:
     words += ["--digits", str(settings.digits)] * (flags["digits"] is not None)
     case = replayable(settings, examples, target, words, save)
     report = check_examples(settings, examples, target, track=output.track)
-    used = overhead_used(report, settings)
     if flags["as_json"]:
-        ends = outward(report.best_loss)
-        body = {
-            "overhead_used": used,
-            "trials": len(examples),
-            "total_loss": written(report.total_loss, settings),
-            "best_loss": {name: written(end, settings) for name, end in ends.items()},
-            "bound": report.bound,
-            "claims": claims_to_json(report.claims),
-            "network": case.network,
-            "command": case.command,
-        }
-        output.print_json("adversary", {**report.settings, "digits": settings.digits}, body)
+        body = report.to_dict()
+        kept = ("overhead_used", "total_loss", "best_loss", "bound", "claims")
+        more = {"trials": len(examples), "network": case.network, "command": case.command}
+        output.print_json("adversary", body["settings"], {key: body[key] for key in kept} | more)
     else:
-        click.echo(output.describe(report.settings) + "\n")
-        if report.holds:
-            click.echo(f"Every claim holds on the {len(examples):,} trials.")
-        else:
-            print_claims(report.claims)
-        if len(examples) == ADVERSARY_TRIALS:
-            click.echo("That is the limit on trials; a longer sequence may use more of the bound.")
-        figures = {
-            "Total loss": figure(report.total_loss),
-            "Best loss, L_opt": span(report.best_loss),
-            "Bound on the loss": figure(report.bound),
-            "Part of its overhead used": figure(used),
-        }
-        output.print_figures(figures)
-        click.echo(f"\nTo replay it:\n\n{case.command}")
+        limited = "That is the limit on trials; a longer sequence may use more of the bound.\n\n"
+        replay = f"To replay it:\n\n{case.command}"
+        footnote = limited * (len(examples) == ADVERSARY_TRIALS) + replay
+        output.print_sheet(sheet_of(report))
+        click.echo(f"\n{footnote}")
     return status_of(report.claims)

@@ -7,8 +7,8 @@ import click
 
 from exactdepth2.arguments.examples import read_batch
 from exactdepth2.arithmetic.numbers import integer, json_integer
+from exactdepth2.checks.figures import describe, figure, written
 from exactdepth2.cli import options, output
-from exactdepth2.cli.output import figure, written
 from exactdepth2.engine.batch import Batch, draw_taus
 
 
@@ -32,9 +32,9 @@ def batch(data: str, queries: str, **flags: Any) -> None:
     if flags["as_json"]:
         results = [
             {
-                "by_tau": [written(prediction, settings) for prediction in answer.by_tau],
+                "by_tau": [written(prediction, used) for prediction in answer.by_tau],
                 "tau": tau,
-                "prediction": written(answer.by_tau[tau], settings),
+                "prediction": written(answer.by_tau[tau], used),
                 "nodes": answer.nodes,
             }
             for tau, answer in answers
@@ -42,7 +42,7 @@ def batch(data: str, queries: str, **flags: Any) -> None:
         used |= {"seed": json_integer(seed), "digits": settings.digits}
         output.print_json("batch", used, {"queries": results})
     else:
-        click.echo(f"{output.describe(used)}, seed = {json_integer(seed)}\n")
+        click.echo(f"{describe(used)}, seed = {json_integer(seed)}\n")
         rows = [
             [str(number), str(tau), figure(answer.by_tau[tau]), f"{answer.nodes:,}"]
             for number, (tau, answer) in enumerate(answers, 1)

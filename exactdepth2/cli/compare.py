@@ -6,6 +6,7 @@ import click
 from flint import fmpq
 
 from exactdepth2.arithmetic.numbers import rational, text
+from exactdepth2.checks.figures import describe
 from exactdepth2.cli import options, output, plots
 from exactdepth2.cli.output import Status
 from exactdepth2.conformance import recorded
@@ -54,7 +55,7 @@ def compare(data: str, predictions: str, column: str | None, **flags: Any) -> St
         given = {"tolerance": None if tolerance is None else text(tolerance)}
         output.print_json("compare", problem.settings_json() | given, _body(problem, comparison))
     else:
-        click.echo(output.describe(problem.settings_json()) + "\n")
+        click.echo(describe(problem.settings_json()) + "\n")
         click.echo("\n".join(_verdict(problem, comparison)))
     if flags["plot"]:
         from exactdepth2.cli.plots.errors import draw

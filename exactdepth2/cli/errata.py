@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
+from exactdepth2.checks.figures import figure
 from exactdepth2.checks.verdicts import Claim, erratum_claim
 from exactdepth2.claims.errata import ERRATA, Erratum
 from exactdepth2.cli import options, output
-from exactdepth2.cli.output import Status, figure
+from exactdepth2.cli.output import Status
 from exactdepth2.errors import InputError, shown
 
 

@@ -6,10 +6,9 @@ import click
 
 from exactdepth2.arguments.examples import read_batch
 from exactdepth2.arithmetic.numbers import integer
-from exactdepth2.checks.expected_loss import read_masses, report_batch
+from exactdepth2.checks.expected_loss import read_masses, report_batch, sheet_of
 from exactdepth2.cli import options, output
-from exactdepth2.cli.claims import claims_to_json, print_claims, status_of
-from exactdepth2.cli.output import Status, figure, outward, span
+from exactdepth2.cli.output import Status, status_of
 
 
 @click.command()
@@ -26,21 +25,8 @@ def expected(data: str, sample_size: str, mass: str | None, **flags: Any) -> Sta
     settings, examples = read_batch(table.inputs, table.labels, given, table.place)
     report = report_batch(settings, examples, m, masses)
     if flags["as_json"]:
-        body = {
-            "claims": claims_to_json(report.claims),
-            "expected_loss": report.expected_loss,
-            "best_loss": outward(report.best_loss),
-            "bound": report.bound,
-        }
-        output.print_json("expected", {**report.settings, "m": m, "digits": settings.digits}, body)
+        body = report.to_dict()
+        output.print_json("expected", body.pop("settings"), body)
     else:
-        click.echo(f"{output.describe(report.settings)}, m = {m}\n")
-        print_claims(report.claims, counted="losses")
-        output.print_figures(
-            {
-                "Expected loss": figure(report.expected_loss),
-                "Best loss, L_opt": span(report.best_loss),
-                "Bound on the loss": figure(report.bound),
-            }
-        )
+        output.print_sheet(sheet_of(report))
     return status_of(report.claims)

@@ -7,8 +7,9 @@ import click
 from exactdepth2.arguments.settings import Options, Settings, resolve
 from exactdepth2.arithmetic.numbers import text
 from exactdepth2.checks import refute as search
+from exactdepth2.checks.figures import describe, figure
 from exactdepth2.cli import options, output
-from exactdepth2.cli.output import Status, figure
+from exactdepth2.cli.output import Status
 from exactdepth2.cli.replay import replayable
 from exactdepth2.paper.algorithm import Constants
 
@@ -36,14 +37,14 @@ def refute(save: str | None, **flags: Any) -> Status:
         output.print_json("refute", asked, {"counterexample": result, "searched": searched})
     elif found and result:
         claim = found.claim
-        click.echo(output.describe(result["settings"]) + "\n")
+        click.echo(describe(result["settings"]) + "\n")
         sides = f"{figure(claim.left)} {claim.relation} {figure(claim.right)}"
         click.echo(f"(1) fails on trial {claim.first_failure}: {sides} is false.")
         if str(claim.left) == str(claim.right):
             click.echo("The sides differ in a later place; --digits shows more.")
         click.echo(f"To replay it:\n\n{result['command']}")
     else:
-        click.echo(output.describe(asked) + "\n")
+        click.echo(describe(asked) + "\n")
         click.echo(
             f"No counterexample to (1) was found in {sequences:,} sequences, with "
             f"U = {', '.join(map(text, norms))}.\nThat is not a proof that it holds."

@@ -8,8 +8,9 @@ import click
 
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arithmetic.numbers import text
+from exactdepth2.checks.figures import describe, figure, written
 from exactdepth2.cli import options, output
-from exactdepth2.cli.output import Status, figure, written
+from exactdepth2.cli.output import Status
 from exactdepth2.engine.dask.spreading import spread
 from exactdepth2.engine.run import Run, Trial, make_experts
 from exactdepth2.errors import LimitError
@@ -50,7 +51,7 @@ def _learn(learner: Run, examples: Sequence[Example]) -> tuple[list[Trial], Stat
 
 
 def _print_json(learner: Run, trials: Sequence[Trial], complete: bool) -> None:
-    settings = learner.settings
+    settings = learner.settings.to_json()
     body = {
         "trials": [
             {"prediction": written(t.prediction, settings), "loss": written(t.loss, settings)}
@@ -60,14 +61,14 @@ def _print_json(learner: Run, trials: Sequence[Trial], complete: bool) -> None:
         "blocks": learner.block_count,
         "complete": complete,
     }
-    output.print_json("run", settings.to_json() | {"digits": settings.digits}, body)
+    output.print_json("run", settings | {"digits": learner.settings.digits}, body)
 
 
 def _print_table(
     learner: Run, trials: Sequence[Trial], examples: Sequence[Example], all_rows: bool
 ) -> None:
     total_loss = learner.total_loss()
-    click.echo(output.describe(learner.settings.to_json()) + "\n")
+    click.echo(describe(learner.settings.to_json()) + "\n")
     rows = [
         [str(number), text(y), figure(trial.prediction), figure(trial.loss)]
         for number, (trial, (_, y)) in enumerate(zip(trials, examples, strict=False), 1)

@@ -9,7 +9,7 @@ import pytest
 from flint import fmpq
 
 from exactdepth2.arguments.examples import Example
-from exactdepth2.checks.adversary import adversary_settings, costly_sequence, overhead_used
+from exactdepth2.checks.adversary import adversary_settings, costly_sequence
 from exactdepth2.checks.check import check_examples
 from exactdepth2.paper import theorems
 from exactdepth2.paper.algorithm import Constants
@@ -43,7 +43,7 @@ def report(case):
 
 
 def used(case):
-    return overhead_used(report(case), sequence(*case)[0])
+    return report(case).overhead_used
 
 
 @each_case
@@ -81,4 +81,4 @@ def test_the_part_used_by_hand():
     """The first prediction is 0, and the best network predicts U = 1."""
     settings = adversary_settings(1, {"transfer": "identity", "norm": 1, "range": 1})
     one_trial = check_examples(settings, [Example((fmpq(0),), fmpq(3))], [])
-    assert float(overhead_used(one_trial, settings)) == pytest.approx((9 - 6) / (12 * log(16)))
+    assert float(one_trial.overhead_used) == pytest.approx((9 - 6) / (12 * log(16)))

@@ -80,3 +80,9 @@ def test_a_closed_pipe_is_not_a_claim_that_fails():
 def test_a_full_disk_is_one_line():
     with open("/dev/full", "w") as full:
         assert run_into(full) == (2, "Error: No space left on device\n")
+
+
+def test_redirected_output_is_utf_8_under_any_code_page():
+    command = [sys.executable, "-m", "exactdepth2", "errata"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "≥" in subprocess.run(command, capture_output=True, env=environment).stdout.decode()

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 
 from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import significant
+from exactdepth2.checks.figures import describe
 from exactdepth2.checks.report import Report
 from exactdepth2.claims.judge import CLAIMS
-from exactdepth2.cli.output import describe
 from exactdepth2.cli.plots.style import (
     BLUE,
     ORANGE,
