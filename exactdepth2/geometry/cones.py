@@ -118,8 +118,7 @@ class _Polytope(Cone):
         return _Polytope(rays, incidences, constraints, self._walls)
 
     def volume(self) -> fmpq:
-        doubled = Faces(self.rays, self._incidences, self._constraints).volume()
-        return doubled / (1 << len(self.rays[0]))
+        return Faces(self.rays, self._incidences, self._constraints).volume()
 
 
 class _Polygon(Cone):

@@ -2,21 +2,24 @@
 
 A face of dimension k is a union of pyramids, from one of its corners to each of its facets that
 lacks that corner, and a pyramid measures height·base/k. No square root arises if each face is
-measured in the unit set by the normals of the constraints that were chosen to reach it: a height is
-then the slack in one more constraint, and a corner measures 1/|det| of the chosen normals.
+measured in the unit set by the normals of the constraints that were chosen to reach it. A height is
+then the slack in one more constraint. The recursion ends at polygons: one measures the area of its
+shadow on two axes, over |det| of the chosen normals on the other axes.
 
 Sets of corners and sets of constraints are bit masks.
 """
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import combinations, count
 from math import factorial
+from operator import lshift, mul
 from typing import NamedTuple
 
 from flint import fmpq, fmpz_mat
 from gmpy2 import mpq
 
-from exactdepth2.geometry.vectors import Vector, dot
+from exactdepth2.geometry.vectors import Vector
 
 
 class Constraint(NamedTuple):
@@ -29,33 +32,31 @@ class Constraint(NamedTuple):
 class Faces:
     """The faces of a cone, from its rays and the constraints that each one's corner lies on."""
 
+    __slots__ = ("_axis", "_constraints", "_end", "_faces", "_measures", "_rays")
+
     def __init__(
         self, rays: Sequence[Vector], incidences: Sequence[int], constraints: Sequence[Constraint]
     ) -> None:
+        self._rays = rays
         self._constraints = constraints
         self._measures: dict[int, mpq] = {}
-        self._corners = []
-        """Each corner as a ray and the factor that stretches it to the wall."""
-        faces = [0] * len(constraints)
-        for corner, (ray, met) in enumerate(zip(rays, incidences, strict=True)):
-            while met:
-                index = met.bit_length() - 1
-                faces[index] |= 1 << corner
-                met ^= 1 << index
-            normal, offset = constraints[index]  # the first that it meets, and walls come first
-            self._corners.append((ray, mpq(offset, dot(normal, ray))))
-        self._faces = {face: index for index, face in enumerate(faces) if face}
+        # Written as digits, the table of incidences is transposed by slicing.
+        width = len(constraints)
+        digits = f"{sum(map(lshift, incidences, count(0, width))):0{width * len(rays)}b}"
+        self._faces = {int(digits[width - 1 - i :: width], 2): i for i in range(width)}
 
     def volume(self) -> fmpq:
-        """The sum of the pyramids from the apex to the walls."""
-        dimension = len(self._constraints[0].normal)
-        total = mpq(0)
+        """The sum of the pyramids from the apex to the walls, in the paper's coordinates."""
+        d = len(self._rays[0]) - 1
+        total = 0
         for face, index in self._faces.items():
-            normal, offset = self._constraints[index]
-            if offset and _is_maximal(face, self._faces):
-                base = self._measure(face, dimension - 1, 1 << index, (normal,), self._faces)
-                total += abs(offset) * base
-        return fmpq(int(total.numerator), int(total.denominator) * factorial(dimension))
+            normal, end = self._constraints[index]
+            if end and face and _is_maximal(face, self._faces):
+                # On this wall, the corner of a ray is ray·end/ray[axis].
+                self._axis, self._end = normal.index(1), end
+                total += abs(end) * self._measure(face, d, 1 << index, (normal,), self._faces)
+        total /= factorial(d + 1) << d + 1
+        return fmpq(int(total.numerator), int(total.denominator))
 
     def _measure(
         self,
@@ -69,13 +70,18 @@ class Faces:
 
         Each of its facets is where it meets one of the `neighbours`, which map to constraints.
         """
+        if dimension == 2:
+            return self._measure_polygon(face, normals, neighbours)
+        if dimension == 0:  # only d = 1 comes here
+            return mpq(1, abs(int(fmpz_mat(normals).det())))
         parts = {}
         for neighbour, index in neighbours.items():
             part = face & neighbour
             if part.bit_count() >= dimension and part != face:
                 parts[part] = index
-        tip = face & -face
-        ray, stretch = self._corners[tip.bit_length() - 1]
+        last = face.bit_length() - 1
+        tip, ray = 1 << last, self._rays[last]
+        end, reach = self._end, ray[self._axis]
         total = 0
         for part, index in parts.items():
             # Below dimension 4, only a facet has so many corners.
@@ -85,19 +91,45 @@ class Faces:
             key = chosen | 1 << index
             base = self._measures.get(key)
             if base is None:
-                base = self._measures[key] = (
-                    self._measure(part, dimension - 1, key, (*normals, normal), parts)
-                    if dimension > 1
-                    else _measure_corner(frozenset((*normals, normal)))
-                )
-            total += abs(stretch * dot(normal, ray) - offset) * base
-        return total
+                base = self._measure(part, dimension - 1, key, (*normals, normal), parts)
+                self._measures[key] = base
+            total += abs(end * sum(map(mul, normal, ray)) - offset * reach) * base
+        return total / abs(reach)
+
+    def _measure_polygon(
+        self, face: int, normals: tuple[Vector, ...], neighbours: Iterable[int]
+    ) -> mpq:
+        """The sum over a fan of triangles, reduced only once."""
+        rays, axis = self._rays, self._axis
+        i, j, unit = _shadow(normals)
+        last = face.bit_length() - 1
+        tip, ray = 1 << last, rays[last]
+        a, b, c = ray[axis], ray[i], ray[j]
+        numerator, denominator = 0, 1
+        for edge in {face & neighbour for neighbour in neighbours if not neighbour & tip}:
+            if rest := edge & edge - 1:
+                one, other = rays[rest.bit_length() - 1], rays[(edge ^ rest).bit_length() - 1]
+                p, q, r = one[axis], one[i], one[j]
+                x, y, z = other[axis], other[i], other[j]
+                determinant = a * (q * z - r * y) - b * (p * z - r * x) + c * (p * y - q * x)
+                divisor = p * x
+                numerator = numerator * divisor + abs(determinant) * denominator
+                denominator *= divisor
+        return mpq(numerator * self._end**2, denominator * abs(a) * unit)
 
 
 def _is_maximal(face: int, others: Iterable[int]) -> bool:
-    return not any(face & other == face != other for other in others)
+    for other in others:  # noqa: SIM110 (a generator takes twice as long)
+        if face & other == face != other:
+            return False
+    return True
 
 
-@lru_cache(maxsize=1 << 13)  # neighbouring cells meet at the same corners
-def _measure_corner(normals: frozenset[Vector]) -> mpq:
-    return mpq(1, abs(int(fmpz_mat(list(normals)).det())))
+@lru_cache(maxsize=1 << 13)  # many cells have a polygon in the same plane
+def _shadow(normals: tuple[Vector, ...]) -> tuple[int, int, int]:
+    """Two axes on which the plane of `normals` casts a full shadow, and |det| on the others."""
+    columns = list(zip(*normals, strict=True))
+    for i, j in combinations(range(len(columns)), 2):
+        if determinant := fmpz_mat(columns[:i] + columns[i + 1 : j] + columns[j + 1 :]).det():
+            return i, j, abs(int(determinant))
+    raise AssertionError("the normals of a face are independent")
