@@ -3,16 +3,24 @@
 The cells are the leaves of a tree whose inner nodes are the cells that were split. A new hyperplane
 descends only into nodes that it crosses, and the result is a `Cut`: a description, in node
 indices, that whoever keeps weights on the cells can follow without any geometry.
+
+The first hyperplane halves the box, and from then on each node has an opposite in the other half.
+So only node 1's half is searched, and most nodes of the other need no cone: see `mirror`.
 """
 
+from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from random import Random
-from typing import NamedTuple
+from typing import cast
 
 from flint import fmpq
 
-from exactdepth2.geometry.cones import Cone, Crossings, Vector, side
+from exactdepth2.geometry.cones import Cone, Crossings, Pieces, Vector, side
+from exactdepth2.geometry.cuts import Cell, Cut, Links, Rotation, Split, Splits
+from exactdepth2.geometry.mirror import Mirror, Shape
+
+__all__ = ["Arrangement", "Cell", "Cut", "Rotation", "Split", "input_range", "paper_box"]
 
 
 def input_range(points: Iterable[Iterable[int | fmpq]]) -> int:
@@ -26,62 +34,18 @@ def paper_box(d: int, P: int) -> int:
     return int((8 * P * d) ** (3 * d))
 
 
-class Cell:
-    """A node of the tree: a cell, or a union of cells."""
-
-    __slots__ = ("_volume", "cone", "index", "links", "rays")
-
-    def __init__(self, index: int, rays: tuple[Vector, ...], cone: Cone | None) -> None:
-        self.index = index
-        self.rays = rays
-        self.cone = cone
-        """Let go of once the cell is split; its rays are enough to steer later hyperplanes."""
-        self.links: tuple[int, int, int] | None = None
-        """The node's index and its two children's, once it has children."""
-        self._volume: fmpq | None = None
-
-    @property
-    def volume(self) -> fmpq:
-        """Measured, never found by subtraction, so that volumes adding up is a real check."""
-        if self._volume is None:
-            assert self.cone is not None, "a cell is measured before it is split, or never"
-            self._volume = self.cone.volume()
-        return self._volume
-
-    def interior(self) -> Vector:
-        """A direction from the apex into the cell's interior."""
-        return tuple(map(sum, zip(*self.rays, strict=True)))
-
-
-class Split(NamedTuple):
-    parent: Cell
-    silent: Cell
-    firing: Cell
-
-
-class Rotation(NamedTuple):
-    """top(inner(raised, moved), sibling) becomes top(raised, inner(moved, sibling))."""
-
-    top: int
-    inner: int
-    raised: int
-    moved: int
-    sibling: int
-
-
 @dataclass(slots=True)
-class Cut:
-    """What a point's hyperplane does to the tree."""
+class _Nodes:
+    """The tree's nodes, by index."""
 
-    point: Vector
-    crossed: list[tuple[int, int, int]]
-    """The links of each node that it crosses, children before parents."""
-    firing: list[int]
-    """The largest nodes that lie wholly on its firing side."""
-    splits: list[Split]
-    """The cells that it splits. The parts take the next free indices, in this order."""
-    rotations: list[Rotation]
-    """How the tree was regrouped after the cut was made."""
+    shapes: list[Shape]
+    opposites: "array[int]"
+
+    def __len__(self) -> int:
+        return len(self.shapes)
+
+    def __getitem__(self, index: int) -> Cell:
+        return Cell(index, self.shapes[index], self.shapes[self.opposites[index]])
 
 
 class Arrangement:
@@ -96,10 +60,12 @@ class Arrangement:
     def __init__(self, d: int, C: int) -> None:
         self.d = d
         self.C = C
-        box = Cone.box(d, C)
-        self.box = Cell(0, box.rays, box)
-        self.box._volume = fmpq((2 * C + 1) ** (d + 1))
-        self.nodes = [self.box]
+        self.nodes = _Nodes([Cone.box(d, C)], array("i", [0]))
+        self.box = self.nodes[0]
+        self._firsts, self._seconds = array("i", [0]), array("i", [0])
+        """Each node's children. A cell has 0, which is no node's child."""
+        # With C = 0 the box lies to one side of the apex. For d = 1 a cut splits only two cells.
+        self._mirror = Mirror(d, C) if C and d > 1 else None
         self.history: list[Cut] = []
         """One cut for each point added, repeats included."""
         self.points: dict[Vector, int] = {}
@@ -115,52 +81,84 @@ class Arrangement:
 
     def descend(self, normal: Vector) -> tuple[Cut, list[Cell]]:
         """A hyperplane's way down the inner nodes, parents first, and the cells that it crosses."""
-        cut, cells = Cut(normal[1:], [], [], [], []), []
-        waiting = [0]
-        while waiting:
-            node = self.nodes[waiting.pop()]
-            output = side(node.rays, normal)
+        inner, firing, cells = self._search(normal)
+        cut = Cut(normal[1:], Links(inner, *self._children(inner)), array("i", firing))
+        return cut, [self.nodes[index] for index in cells]
+
+    def _search(self, normal: Vector) -> tuple[list[int], list[int], list[int]]:
+        """The inner nodes crossed, the largest firing nodes, and the cells crossed."""
+        cones = cast(list[Cone], self.nodes.shapes)  # the half that is searched has no images
+        firsts, seconds = self._firsts, self._seconds
+        mirrored = self._mirror and firsts[0]
+        inner, cells = [], []
+        settled: tuple[list[int], list[int]] = ([], [])
+        waiting = [1 if mirrored else 0]
+        for node in waiting:
+            output = side(cones[node].rays, normal)
             if output is not None:
-                if output:
-                    cut.firing.append(node.index)
-            elif node.links:
-                cut.crossed.append(node.links)
-                waiting += node.links[1:]
+                settled[output].append(node)
+            elif first := firsts[node]:
+                inner.append(node)
+                waiting += (first, seconds[node])
             else:
                 cells.append(node)
-        return cut, cells
+        silent, firing = settled
+        if mirrored:
+            opposite = self.nodes.opposites.__getitem__
+            inner = [0, *inner, *map(opposite, inner)]
+            firing += map(opposite, silent)
+            cells += map(opposite, cells[::-1])
+        return inner, firing, cells
+
+    def _children(self, nodes: list[int]) -> tuple[list[int], list[int]]:
+        return [self._firsts[node] for node in nodes], [self._seconds[node] for node in nodes]
 
     def plan(self, point: Vector) -> Cut:
         """The cut that `point` would make. Nothing changes until it is committed."""
         if point in self._repeats:
             return self._repeats[point]
         normal = (1, *point)
-        cut, cells = self.descend(normal)
+        inner, firing, cells = self._search(normal)
+        shapes = [self.nodes.shapes[node] for node in cells]
+        parts = self._split(shapes, normal)
+        start, stop = len(self.nodes), len(self.nodes) + len(parts)
+        firsts, seconds = self._children(inner)
+        firsts += range(start, stop, 2)
+        seconds += range(start + 1, stop, 2)
+        firing += range(start + 1, stop, 2)
+        crossed = Links(inner + cells, firsts, seconds)
+        crossed.reverse()
+        splits = Splits(array("i", cells), shapes, parts, start)
+        return Cut(point, crossed, array("i", firing), splits)
+
+    def _split(self, shapes: list[Shape], normal: Vector) -> list[Shape]:
         crossings: Crossings = {}
-        for cell in cells:
-            assert cell.cone is not None
-            below, above = cell.cone.split(normal, crossings)
-            index = len(self.nodes) + 2 * len(cut.splits)
-            silent, firing = Cell(index, below.rays, below), Cell(index + 1, above.rays, above)
-            cut.splits.append(Split(cell, silent, firing))
-            cut.crossed.append((cell.index, silent.index, firing.index))
-            cut.firing.append(firing.index)
-        cut.crossed.reverse()
-        return cut
+        mirror = self._mirror if self._firsts[0] else None
+        cones = cast(list[Cone], shapes[: len(shapes) // 2] if mirror else shapes)
+        halves = [cone.split(normal, crossings) for cone in cones]
+        parts: list[Shape] = [part for pair in halves for part in pair]
+        if mirror:
+            for opposite, pair in zip(shapes[len(cones) :], reversed(halves), strict=True):
+                parts += mirror.split(opposite, pair, normal, crossings)
+        return parts
 
     def commit(self, cut: Cut) -> None:
         """Make the cut that was planned last."""
         self.history.append(cut)
         self.points.setdefault(cut.point, len(self.points))
         # Later splits happen below the nodes that this point settles, so its way down is final.
-        self._repeats[cut.point] = Cut(cut.point, cut.crossed, cut.firing, [], [])
+        self._repeats[cut.point] = Cut(cut.point, cut.crossed, cut.firing)
         if not cut.splits:
             return
-        for parent, silent, firing in cut.splits:
-            self.nodes += (silent, firing)
-            parent.cone = None
-        for links in cut.crossed:
-            self.nodes[links[0]].links = links
+        start, parts = cut.splits.start, cut.splits.parts
+        indices = range(start, start + len(parts))
+        self.nodes.shapes += parts
+        self.nodes.opposites.extend(reversed(indices))
+        childless = array("i", [0]) * len(parts)
+        self._firsts += childless
+        self._seconds += childless
+        for parent, silent in zip(cut.splits.parents, indices[::2], strict=True):
+            self._firsts[parent], self._seconds[parent] = silent, silent + 1
         if self.d == 1:
             self._balance(cut)
 
@@ -171,8 +169,7 @@ class Arrangement:
         """
         parents = {child: node for node, *children in cut.crossed for child in children}
         rank = Random(len(self.points)).getrandbits(32)
-        for split in cut.splits:
-            inner = split.parent.index
+        for inner in cut.splits.parents:
             while (top := parents.get(inner, 0)) and self._ranks[top] < rank:
                 cut.rotations.append(self._rotate(top, inner))
                 self._ranks[inner], inner = self._ranks[top], top
@@ -182,18 +179,19 @@ class Arrangement:
 
     def _rotate(self, top: int, inner: int) -> Rotation:
         (sibling,) = set(self.children(top)) - {inner}
-        border = set(self.nodes[sibling].rays)
+        cones = cast(list[Cone], self.nodes.shapes)
+        border = set(cones[sibling].rays)
         moved, raised = self.children(inner)
-        if border.isdisjoint(self.nodes[moved].rays):
+        if border.isdisjoint(cones[moved].rays):
             moved, raised = raised, moved
-        group = Cell(inner, tuple(border.symmetric_difference(self.nodes[moved].rays)), None)
-        group.links = (inner, moved, sibling)
-        self.nodes[inner] = group
-        self.nodes[top].links = (top, raised, inner)
+        rays = border.symmetric_difference(cones[moved].rays)
+        cones[inner] = Pieces([cones[moved], cones[sibling]], rays)
+        self._firsts[inner], self._seconds[inner] = moved, sibling
+        self._firsts[top], self._seconds[top] = raised, inner
         return Rotation(top, inner, raised, moved, sibling)
 
     def children(self, index: int) -> tuple[int, ...]:
-        return (self.nodes[index].links or ())[1:]
+        return (self._firsts[index], self._seconds[index]) if self._firsts[index] else ()
 
     def labelled_cells(self) -> Iterator[tuple[int, Cell]]:
         """Each cell with its label: bit ``points[x]`` is the cell's output on x."""
@@ -202,12 +200,12 @@ class Arrangement:
             mark = 1 << bit
             for index in self.plan(point).firing:
                 marks[index] |= mark
-        waiting = [(marks[0], self.box)]
+        waiting = [(marks[0], 0)]
         while waiting:
             label, node = waiting.pop()
-            if node.links:
-                _, first, second = node.links
-                waiting.append((label | marks[second], self.nodes[second]))
-                waiting.append((label | marks[first], self.nodes[first]))
+            if first := self._firsts[node]:
+                second = self._seconds[node]
+                waiting.append((label | marks[second], second))
+                waiting.append((label | marks[first], first))
             else:
-                yield label, node
+                yield label, self.nodes[node]

@@ -9,25 +9,25 @@ corners on the walls of the box. Its volume is that of the pyramids from the ape
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Iterable, Sequence
+from functools import lru_cache, reduce
 from itertools import product
 from operator import or_
 from typing import TypeAlias
 
 from flint import fmpq
 
-from exactdepth2.geometry.vectors import Vector, dot, dots, primitive
+from exactdepth2.geometry.vectors import Vector, combined, dot, dots, primitive, side
 from exactdepth2.geometry.volumes import Constraint, Faces
 
-__all__ = ["Cone", "Crossings", "Vector", "dot", "side"]
+__all__ = ["Cone", "Crossings", "Pieces", "Vector", "dot", "side"]
 
 Crossings: TypeAlias = dict[tuple[Vector, Vector], Vector]
 """Where one hyperplane crosses edges, by their lower and upper ends. Neighbours share these."""
 
 
 class Cone(ABC):
-    """A full-dimensional convex cone within the box."""
+    """A full-dimensional convex cone within the box. It never changes."""
 
     __slots__ = ("rays",)
 
@@ -35,13 +35,14 @@ class Cone(ABC):
     """Rays that generate the cone. Its extreme rays are among them."""
 
     @staticmethod
+    @lru_cache(maxsize=16)  # every projection starts from it, and it need be measured only once
     def box(d: int, C: int) -> "Cone":
         return Cone.between([(-2 * C - 2, 2 * C)] + [(-2 * C - 1, 2 * C + 1)] * d)
 
     @staticmethod
     def between(ends: Sequence[tuple[int, int]]) -> "Cone":
         """Any box that holds the apex, from its two ends on each axis."""
-        return _Polygons.around(ends) if len(ends) == 3 else _Polytope.around(ends)
+        return _Polygon.around(ends) if len(ends) == 3 else _Polytope.around(ends)
 
     @abstractmethod
     def split(self, normal: Vector, crossings: Crossings | None = None) -> tuple["Cone", "Cone"]:
@@ -55,7 +56,7 @@ class Cone(ABC):
 class _Polytope(Cone):
     """Any cone, with the constraints that each of its corners lies on."""
 
-    __slots__ = ("_constraints", "_incidences", "_walls")
+    __slots__ = ("_constraints", "_incidences", "_volume", "_walls")
 
     def __init__(
         self,
@@ -69,74 +70,95 @@ class _Polytope(Cone):
         """For each ray, a bit for each constraint that its corner meets with equality."""
         self._constraints = constraints
         self._walls = walls
-        """The bits of the walls, which come first among the constraints."""
+        """The bits of the constraints that are walls."""
+        self._volume: fmpq | None = None
 
     @classmethod
     def around(cls, ends: Sequence[tuple[int, int]]) -> Cone:
         axes = range(len(ends))
         units = [tuple(int(i == axis) for i in axes) for axis in axes]
-        sides = [Constraint(units[axis], end) for axis in axes for end in ends[axis]]
-        # With C = 0 one side holds the apex: it is no wall.
-        sides.sort(key=lambda side: side.offset == 0)
+        sides = [(units[axis], end) for axis in axes for end in ends[axis]]
         corners = list(product(*ends))
         incidences = [
             sum(1 << bit for bit, (unit, end) in enumerate(sides) if dot(unit, corner) == end)
             for corner in corners
         ]
-        walls = sum(1 << bit for bit, side in enumerate(sides) if side.offset)
+        # With C = 0 one side holds the apex: it is no wall.
+        walls = sum(1 << bit for bit, (_, end) in enumerate(sides) if end)
         return cls(tuple(map(primitive, corners)), tuple(incidences), tuple(sides), walls)
 
     def split(self, normal: Vector, crossings: Crossings | None = None) -> tuple[Cone, Cone]:
         """One step of the double description method."""
         crossings = {} if crossings is None else crossings
-        d, incidences, constraints = len(normal) - 1, self._incidences, self._constraints
+        rays, incidences = self.rays, self._incidences
         # The hyperplane takes the place of a constraint that no corner meets any more, if any.
-        taken = reduce(or_, incidences, self._walls)
+        taken = reduce(or_, incidences)
         bit = ~taken & (taken + 1)
-        place = bit.bit_length() - 1
-        constraints = (*constraints[:place], Constraint(normal, 0), *constraints[place + 1 :])
-        corners = list(zip(dots(self.rays, normal), self.rays, incidences, strict=True))
-        below = [corner for corner in corners if corner[0] < 0]
-        above = [corner for corner in corners if corner[0] > 0]
-        on = [(0, ray, met | bit) for height, ray, met in corners if height == 0]
-        for depth, low, low_met in below:
+        place, old, walls = bit.bit_length() - 1, self._constraints, self._walls & taken
+        constraints = (*old[:place], (normal, 0), *old[place + 1 : taken.bit_length()])
+        below, above, on = [], [], []
+        for corner in zip(rays, incidences, dots(rays, normal), strict=True):
+            ray, met, height = corner
+            if height < 0:
+                below.append(corner)
+            elif height:
+                above.append(corner)
+            else:
+                on.append((ray, met | bit, 0))
+        d = len(normal) - 1
+        for low, low_met, depth in below:
             is_simple = low_met.bit_count() == d + 1  # then any d of its constraints make an edge
-            for height, high, high_met in above:
+            for high, high_met, height in above:
                 shared = low_met & high_met
                 if (
                     shared.bit_count() >= d
-                    and shared & self._walls
+                    and shared & walls
                     and (is_simple or [met & shared for met in incidences].count(shared) == 2)
                 ):
-                    on.append((0, _cross(low, depth, high, height, crossings), shared | bit))
-        return self._part(below + on, constraints), self._part(above + on, constraints)
-
-    def _part(
-        self, corners: list[tuple[int, Vector, int]], constraints: tuple[Constraint, ...]
-    ) -> Cone:
-        _, rays, incidences = zip(*corners, strict=True)
-        return _Polytope(rays, incidences, constraints, self._walls)
+                    on.append((_cross(low, depth, high, height, crossings), shared | bit, 0))
+        low_rays, low_incidences, _ = zip(*below, *on, strict=True)
+        high_rays, high_incidences, _ = zip(*above, *on, strict=True)
+        return (
+            _Polytope(low_rays, low_incidences, constraints, walls),
+            _Polytope(high_rays, high_incidences, constraints, walls),
+        )
 
     def volume(self) -> fmpq:
-        return Faces(self.rays, self._incidences, self._constraints).volume()
+        if self._volume is None:
+            self._volume = Faces(self.rays, self._incidences, self._constraints).volume()
+        return self._volume
 
 
 class _Polygon(Cone):
     """A cone for d = 2 that meets one wall only, as nearly all do. Its rays go round in order."""
 
-    __slots__ = ("_wall",)
+    __slots__ = ("_area", "_wall")
 
     def __init__(self, rays: tuple[Vector, ...], wall: tuple[int, fmpq]) -> None:
         self.rays = rays
         self._wall = wall
         """Its axis and scale: three rays span a pyramid of volume scale·|det / Π ray[axis]|."""
+        self._area: fmpq | None = None
+        """The volume over that scale: kept in its place, as it is a far shorter number."""
+
+    @classmethod
+    def around(cls, ends: Sequence[tuple[int, int]]) -> Cone:
+        squares: list[Cone] = []
+        for axis in range(3):
+            for end in filter(None, ends[axis]):  # with C = 0 one holds the apex: it is no wall
+                a, b, d, c = (primitive(corner) for corner in product(*ends) if corner[axis] == end)
+                squares.append(cls((a, b, c, d), (axis, fmpq(abs(end) ** 3, 6 * 2**3))))
+        return Pieces(squares)
 
     def split(self, normal: Vector, crossings: Crossings | None = None) -> tuple[Cone, Cone]:
         crossings = {} if crossings is None else crossings
+        w, x, y = normal
         below, above = [], []
-        heights = dots(self.rays, normal)
-        last, last_height = self.rays[-1], heights[-1]
-        for ray, height in zip(self.rays, heights, strict=True):
+        a, b, c = last = self.rays[-1]
+        last_height = a * w + b * x + c * y
+        for ray in self.rays:
+            a, b, c = ray
+            height = a * w + b * x + c * y
             if last_height * height < 0:
                 if height > 0:
                     crossing = _cross(last, last_height, ray, height, crossings)
@@ -152,8 +174,13 @@ class _Polygon(Cone):
         return _Polygon(tuple(below), self._wall), _Polygon(tuple(above), self._wall)
 
     def volume(self) -> fmpq:
-        """The sum over a fan of triangles, reduced only once. Their determinants have one sign."""
         axis, scale = self._wall
+        if self._area is None:
+            self._area = self._measure(axis)
+        return scale * self._area
+
+    def _measure(self, axis: int) -> fmpq:
+        """The sum over a fan of triangles, reduced only once. Their determinants have one sign."""
         first, last, *others = self.rays
         a, b, c = first
         numerator, denominator = 0, 1
@@ -164,67 +191,38 @@ class _Polygon(Cone):
             numerator = numerator * divisor + determinant * denominator
             denominator *= divisor
             last = ray
-        return scale * fmpq(abs(numerator), abs(denominator * first[axis]))
+        return fmpq(abs(numerator), abs(denominator * first[axis]))
 
 
-class _Polygons(Cone):
-    """A cone for d = 2 that meets several walls, in one polygon each."""
+class Pieces(Cone):
+    """A cone that is a union of others, such as one for d = 2 with a polygon on each wall."""
 
-    __slots__ = ("_polygons",)
+    __slots__ = ("_pieces",)
 
-    def __init__(self, polygons: list[Cone]) -> None:
-        self.rays = tuple({ray: None for polygon in polygons for ray in polygon.rays})
-        self._polygons = polygons
-
-    @classmethod
-    def around(cls, ends: Sequence[tuple[int, int]]) -> Cone:
-        squares: list[Cone] = []
-        for axis in range(3):
-            for end in filter(None, ends[axis]):  # with C = 0 one holds the apex: it is no wall
-                a, b, d, c = (primitive(corner) for corner in product(*ends) if corner[axis] == end)
-                squares.append(_Polygon((a, b, c, d), (axis, fmpq(abs(end) ** 3, 6 * 2**3))))
-        return cls(squares)
+    def __init__(self, pieces: list[Cone], rays: Iterable[Vector] = ()) -> None:
+        """Give `rays` if fewer than all the pieces' will do."""
+        self.rays = tuple(rays or {ray: None for piece in pieces for ray in piece.rays})
+        self._pieces = pieces
 
     def split(self, normal: Vector, crossings: Crossings | None = None) -> tuple[Cone, Cone]:
         parts: tuple[list[Cone], list[Cone]] = ([], [])
-        for polygon in self._polygons:
-            output = side(polygon.rays, normal)
+        for piece in self._pieces:
+            output = side(piece.rays, normal)
             if output is None:
-                for part, half in zip(parts, polygon.split(normal, crossings), strict=True):
+                for part, half in zip(parts, piece.split(normal, crossings), strict=True):
                     part.append(half)
             else:
-                parts[output].append(polygon)
-        below, above = (part[0] if len(part) == 1 else _Polygons(part) for part in parts)
+                parts[output].append(piece)
+        below, above = (part[0] if len(part) == 1 else Pieces(part) for part in parts)
         return below, above
 
     def volume(self) -> fmpq:
-        return sum((polygon.volume() for polygon in self._polygons), fmpq(0))
+        return sum((piece.volume() for piece in self._pieces), fmpq(0))
 
 
 def _cross(low: Vector, depth: int, high: Vector, height: int, crossings: Crossings) -> Vector:
     """The ray of height 0 between two rays of heights depth < 0 < height."""
     ray = crossings.get((low, high))
     if ray is None:
-        between = [height * a - depth * b for a, b in zip(low, high, strict=True)]
-        ray = crossings[low, high] = primitive(between)
+        ray = crossings[low, high] = combined(low, height, high, -depth)
     return ray
-
-
-def side(rays: Sequence[Vector], normal: Vector) -> int | None:
-    """The output, 0 or 1, of the whole cone that `rays` generate; None if the plane crosses it."""
-    if len(normal) == 3:  # written out, since runs at d = 2 ask this ten times for each block
-        w, x, y = normal
-        below = above = False
-        for a, b, c in rays:
-            height = a * w + b * x + c * y
-            if height > 0:
-                above = True
-            elif height:
-                below = True
-            if above and below:
-                return None
-        return 0 if below else 1
-    heights = dots(rays, normal)
-    if min(heights) >= 0:
-        return 1
-    return 0 if max(heights) <= 0 else None

@@ -14,19 +14,17 @@ from functools import lru_cache
 from itertools import combinations, count
 from math import factorial
 from operator import lshift, mul
-from typing import NamedTuple
+from typing import TypeAlias
 
 from flint import fmpq, fmpz_mat
 from gmpy2 import mpq
 
 from exactdepth2.geometry.vectors import Vector
 
+Constraint: TypeAlias = tuple[Vector, int]
+"""The hyperplane normal·c = offset, on one side of which the cone lies. Walls miss the apex."""
 
-class Constraint(NamedTuple):
-    """The hyperplane normal·c = offset, on one side of which the cone lies. Walls miss the apex."""
-
-    normal: Vector
-    offset: int
+_ZERO = mpq(0)
 
 
 class Faces:
@@ -47,16 +45,19 @@ class Faces:
 
     def volume(self) -> fmpq:
         """The sum of the pyramids from the apex to the walls, in the paper's coordinates."""
-        d = len(self._rays[0]) - 1
-        total = 0
-        for face, index in self._faces.items():
+        d, faces = len(self._rays[0]) - 1, self._faces
+        total = _ZERO
+        for face, index in faces.items():
             normal, end = self._constraints[index]
-            if end and face and _is_maximal(face, self._faces):
+            if end and face and _is_maximal(face, faces):
                 # On this wall, the corner of a ray is ray·end/ray[axis].
                 self._axis, self._end = normal.index(1), end
-                total += abs(end) * self._measure(face, d, 1 << index, (normal,), self._faces)
-        total /= factorial(d + 1) << d + 1
-        return fmpq(int(total.numerator), int(total.denominator))
+                if d == 2:
+                    base = self._measure_polygon(face, (normal,), {face & other for other in faces})
+                else:
+                    base = self._measure(face, d, 1 << index, (normal,), faces)
+                total += abs(end) * base
+        return fmpq(int(total.numerator), int(total.denominator) * factorial(d + 1) << d + 1)
 
     def _measure(
         self,
@@ -70,28 +71,29 @@ class Faces:
 
         Each of its facets is where it meets one of the `neighbours`, which map to constraints.
         """
-        if dimension == 2:
-            return self._measure_polygon(face, normals, neighbours)
-        if dimension == 0:  # only d = 1 comes here
-            return mpq(1, abs(int(fmpz_mat(normals).det())))
         parts = {}
         for neighbour, index in neighbours.items():
             part = face & neighbour
             if part.bit_count() >= dimension and part != face:
                 parts[part] = index
-        last = face.bit_length() - 1
-        tip, ray = 1 << last, self._rays[last]
-        end, reach = self._end, ray[self._axis]
-        total = 0
+        tip = face.bit_length() - 1
+        ray, end = self._rays[tip], self._end
+        reach = ray[self._axis]
+        total = _ZERO
         for part, index in parts.items():
             # Below dimension 4, only a facet has so many corners.
-            if part & tip or (dimension >= 4 and not _is_maximal(part, parts)):
+            if part >> tip or (dimension >= 4 and not _is_maximal(part, parts)):
                 continue
             normal, offset = self._constraints[index]
             key = chosen | 1 << index
             base = self._measures.get(key)
             if base is None:
-                base = self._measure(part, dimension - 1, key, (*normals, normal), parts)
+                if dimension == 3:
+                    base = self._measure_polygon(part, (*normals, normal), parts)
+                elif dimension > 3:
+                    base = self._measure(part, dimension - 1, key, (*normals, normal), parts)
+                else:  # d = 1, and the part is a corner
+                    base = mpq(1, abs(normal[1 - self._axis]))
                 self._measures[key] = base
             total += abs(end * sum(map(mul, normal, ray)) - offset * reach) * base
         return total / abs(reach)
@@ -99,23 +101,24 @@ class Faces:
     def _measure_polygon(
         self, face: int, normals: tuple[Vector, ...], neighbours: Iterable[int]
     ) -> mpq:
-        """The sum over a fan of triangles, reduced only once."""
+        """The sum over a fan of triangles, reduced only once. One neighbour holds each edge."""
         rays, axis = self._rays, self._axis
         i, j, unit = _shadow(normals)
-        last = face.bit_length() - 1
-        tip, ray = 1 << last, rays[last]
+        tip = face.bit_length() - 1
+        ray = rays[tip]
         a, b, c = ray[axis], ray[i], ray[j]
         numerator, denominator = 0, 1
-        for edge in {face & neighbour for neighbour in neighbours if not neighbour & tip}:
-            if rest := edge & edge - 1:
-                one, other = rays[rest.bit_length() - 1], rays[(edge ^ rest).bit_length() - 1]
+        for neighbour in neighbours:
+            edge = face & neighbour
+            if edge.bit_count() == 2 and (last := edge.bit_length() - 1) != tip:
+                one, other = rays[last], rays[(edge ^ 1 << last).bit_length() - 1]
                 p, q, r = one[axis], one[i], one[j]
                 x, y, z = other[axis], other[i], other[j]
                 determinant = a * (q * z - r * y) - b * (p * z - r * x) + c * (p * y - q * x)
                 divisor = p * x
                 numerator = numerator * divisor + abs(determinant) * denominator
                 denominator *= divisor
-        return mpq(numerator * self._end**2, denominator * abs(a) * unit)
+        return mpq(numerator * self._end * self._end, denominator * abs(a) * unit)
 
 
 def _is_maximal(face: int, others: Iterable[int]) -> bool:

@@ -9,67 +9,28 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial import ConvexHull
 
-from exactdepth2.geometry.arrangement import Arrangement
-from exactdepth2.geometry.cones import Cone, _Polytope, side
-from exactdepth2.geometry.vectors import dots
-
-BOXES = st.sampled_from([0, 1, 5, 10**40])
-
-
-def ends(d, C):
-    return [(-2 * C - 2, 2 * C)] + [(-2 * C - 1, 2 * C + 1)] * d
-
-
-@st.composite
-def point_lists(draw, d, most, ranges=(1, 2, 7, 10**30)):
-    P = draw(st.sampled_from(ranges))
-    return draw(st.lists(st.tuples(*[st.integers(-P, P)] * d), min_size=1, max_size=most))
-
-
-def cut(box, points):
-    """Each cell's cone by label, with nothing shared between neighbours."""
-    cones = {(): box}
-    for point in points:
-        normal, parents, cones = (1, *point), cones, {}
-        for label, cone in parents.items():
-            output = side(cone.rays, normal)
-            parts = enumerate(cone.split(normal)) if output is None else [(output, cone)]
-            cones.update({(*label, output): part for output, part in parts})
-    return cones
-
-
-def described(cones):
-    return {label: (sorted(cone.rays), cone.volume()) for label, cone in cones.items()}
+from exactdepth2.geometry.cones import Cone, side
+from exactdepth2.geometry.vectors import combined, dots
+from tests.geometry.flat import BOXES, cut, described, ends, general_box, point_lists
 
 
 @given(point_lists(2, 8), BOXES)
 def test_polygons_agree_with_the_general_polytope(points, C):
-    general = _Polytope.around(ends(2, C))
+    general = general_box(2, C)
     assert described(cut(Cone.box(2, C), points)) == described(cut(general, points))
 
 
 @given(st.integers(1, 4).flatmap(lambda d: point_lists(d, 8 - d)), BOXES)
-def test_sharing_crossings_changes_no_cell(points, C):
-    d = len(points[0])
-    arrangement = Arrangement(d, C)
-    for point in points:
-        arrangement.add(point)
-    shared = {
-        tuple(label >> arrangement.points[point] & 1 for point in points): cell.cone
-        for label, cell in arrangement.labelled_cells()
-    }
-    assert described(shared) == described(cut(Cone.box(d, C), points))
-    assert {gcd(*ray) for cone in shared.values() for ray in cone.rays} == {1}
+def test_rays_are_primitive(points, C):
+    cones = cut(Cone.box(len(points[0]), C), points).values()
+    assert {gcd(*ray) for cone in cones for ray in cone.rays} == {1}
 
 
-@pytest.mark.parametrize("d", [2, 3])
-def test_neighbours_hold_one_copy_of_each_ray(d):
-    arrangement = Arrangement(d, 100)
-    for point in product((-1, 2), repeat=d):
-        arrangement.add(point)
-    box = set(arrangement.box.rays)
-    rays = [ray for node in arrangement.nodes for ray in node.rays if ray not in box]
-    assert len(set(map(id, rays))) == len(set(rays)) < len(rays)
+@given(st.integers(1, 5).flatmap(lambda d: point_lists(d, 2)), st.integers(1, 9), st.integers(1, 9))
+def test_written_out_combinations_are_primitive_sums(points, m, n):
+    first, second = (1, *points[0]), (2, *points[-1])
+    total = [m * a + n * b for a, b in zip(first, second, strict=True)]
+    assert [entry * gcd(*total) for entry in combined(first, m, second, n)] == total
 
 
 @given(st.integers(1, 5).flatmap(lambda d: point_lists(d, 9)), st.sampled_from([0, 1]))
