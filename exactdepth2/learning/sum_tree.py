@@ -1,6 +1,6 @@
 """The weights of one sign on an arrangement's tree, so that a trial touches few nodes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from exactdepth2.arithmetic.reals import Real
 from exactdepth2.geometry.arrangement import Cut, Rotation
@@ -9,8 +9,10 @@ from exactdepth2.geometry.arrangement import Cut, Rotation
 class SumTree:
     """A cell's growth is the product of `factors` on its way to the root.
 
-    ``sums[n]`` is Σ volume·growth over the cells below node n, leaving out the factors above n. So
-    scaling a whole subtree changes one factor, and the sums of the nodes above it.
+    ``sums[n]`` is Σ volume·growth over the cells below node n, leaving out n's own factor and
+    those above it. So scaling a whole subtree changes one factor, and the sums of the nodes above
+    it. A cell's sum stays its volume, which lets both signs share one ball. The root never fires
+    as a whole, so ``sums[0]`` is the total.
     """
 
     __slots__ = ("factors", "one", "sums")
@@ -22,9 +24,13 @@ class SumTree:
 
     def weigh(self, cut: Cut, new_volumes: Sequence[Real]) -> Real:
         """Σ volume·growth over the firing side. The new cells' sums wait past the end."""
-        factors, sums, zero = self.factors, self.sums, self.one - 1
-        sums[len(factors) :] = new_volumes
+        factors, sums, one = self.factors, self.sums, self.one
+        known = len(factors)
+        sums[known:] = new_volumes
         firing = {node: sums[node] for node in cut.firing}
+        for node in cut.firing:
+            if node < known and factors[node] is not one:
+                firing[node] *= factors[node]
         for node, first, second in cut.crossed:
             if first not in firing:
                 below = firing[second]
@@ -32,26 +38,30 @@ class SumTree:
                 below = firing[first]
             else:
                 below = firing[first] + firing[second]
-            firing[node] = factors[node] * below
-        return firing.get(0, zero)
+            firing[node] = below if factors[node] is one else factors[node] * below
+        return firing.get(0, one - 1)
 
     def split(self, cut: Cut) -> None:
         """The parts of a split cell inherit its growth: they add no factor of their own."""
         self.factors += [self.one] * (2 * len(cut.splits))
 
     def scale(self, cut: Cut, factor: Real) -> None:
-        factors, sums, one = self.factors, self.sums, self.one
+        factors, one = self.factors, self.one
         for node in cut.firing:
             # Sharing the first factor saves a ball on most new cells.
             factors[node] = factor if factors[node] is one else factors[node] * factor
-            sums[node] *= factor
-        for node, first, second in cut.crossed:
-            sums[node] = factors[node] * (sums[first] + sums[second])
+        self._add_up(cut.crossed)
 
     def rotate(self, rotation: Rotation) -> None:
-        factor = self.factors[rotation.inner]
-        for node in (rotation.raised, rotation.moved):
-            self.factors[node] *= factor
-            self.sums[node] *= factor
-        self.factors[rotation.inner] = self.one
-        self.sums[rotation.inner] = self.sums[rotation.moved] + self.sums[rotation.sibling]
+        _, inner, raised, moved, sibling = rotation
+        self.factors[raised] *= self.factors[inner]
+        self.factors[moved] *= self.factors[inner]
+        self.factors[inner] = self.one
+        self._add_up([(inner, moved, sibling)])
+
+    def _add_up(self, links: Iterable[tuple[int, int, int]]) -> None:
+        factors, sums, one = self.factors, self.sums, self.one
+        for node, first, second in links:
+            left = sums[first] if factors[first] is one else factors[first] * sums[first]
+            right = sums[second] if factors[second] is one else factors[second] * sums[second]
+            sums[node] = left + right
