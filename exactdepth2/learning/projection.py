@@ -1,5 +1,6 @@
 """The blocks of one projection: an arrangement, and the weights that follow its cuts."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 
 from flint import arb, fmpq
@@ -31,7 +32,7 @@ class Projection:
         one, volume = self._lift(ONE), self.arrangement.box.volume
         self.trees = [SumTree(self._lift(volume), one) for _ in range(signs)]
         self._position = 0
-        self._parents = [0]
+        self._parents = array("i", [0])
         self._watches = [(unit.weights, sign) for unit, sign in watches if isinstance(unit, Gate)]
         self._watched = [0] * len(self._watches)
         self.readings = [Reading((self.inputs, 0), volume / self._whole, one)] * len(self._watches)
@@ -46,8 +47,6 @@ class Projection:
         return self._planned
 
     def _commit(self, cut: Cut) -> None:
-        for _, silent, firing in cut.splits:
-            _ = silent.volume, firing.volume  # a cell cannot be measured once it is split
         self.arrangement.commit(cut)
         self._planned = None
 
@@ -76,7 +75,7 @@ class Projection:
             return
         for tree in self.trees:
             tree.split(cut)
-        self._parents += [split.parent.index for split in cut.splits for _ in split[1:]]
+        self._parents.extend(parent for parent in cut.splits.parents for _ in range(2))
         if self._watches:
             self._follow_splits(cut)
 
