@@ -120,8 +120,13 @@ def spell_labels(arrangement: Arrangement, points: Sequence[Vector]) -> Callable
     if not points:
         return lambda label: ""
     width = len(arrangement.points)
-    pick = itemgetter(*(width - 1 - arrangement.points[point] for point in points))
-    return lambda label: "".join(pick(f"{label:0{width}b}"))
+    # Bits go up by one from each new point to the next, so most are copied in long stretches.
+    stretches = [slice(0, 0)]
+    for bit in map(arrangement.points.__getitem__, points):
+        start = stretches.pop().start if stretches[-1].stop == bit else bit
+        stretches.append(slice(start, bit + 1))
+    pick = itemgetter(slice(0), *(s.start if s.stop == s.start + 1 else s for s in stretches))
+    return lambda label: "".join(pick(f"{label:b}".zfill(width)[::-1]))
 
 
 def sorted_cells(arrangement: Arrangement) -> list[tuple[str, Cell]]:
