@@ -3,8 +3,10 @@
 Times are CPU seconds unless marked. The exit status is 1 if a target is missed.
 """
 
+import os
 import sys
 from collections.abc import Iterator
+from contextlib import chdir
 from functools import cache
 from itertools import product
 from random import Random
@@ -20,7 +22,7 @@ class Row(NamedTuple):
     met: bool = True
 
 
-def faster(work: str, seconds: float, theirs: float, times: int) -> Row:
+def faster(work: str, seconds: float, theirs: float, times: float) -> Row:
     measured = f"{seconds:.2f} s against {theirs:.2f} s: {theirs / seconds:.1f} times as fast"
     return Row(work, measured, f"at least {times}", theirs >= times * seconds)
 
@@ -38,13 +40,15 @@ def agree(first: object, second: object) -> None:
 
 @cache
 def our_cells(d: int, P: int, count: int) -> tuple[float, dict[str, str]]:
-    cost = ours("cells", "-", "-P", P, rows=points(d, P, count), repeats=5)
-    start_up = ours("cells", "-", rows=[[0]], repeats=5).cpu
-    return cost.cpu - start_up, {cell["label"]: cell["volume"] for cell in cost.output["cells"]}
+    # In turns, as a slow spell during the start-ups alone would flatter the difference.
+    tables = [points(d, P, count), [[0]]] * 9
+    costs = [ours("cells", "-", "-P", P, rows=table, repeats=1) for table in tables]
+    seconds = min(cost.cpu for cost in costs[::2]) - min(cost.cpu for cost in costs[1::2])
+    return seconds, {cell["label"]: cell["volume"] for cell in costs[0].output["cells"]}
 
 
 def normaliz() -> Iterator[Row]:
-    for size, times in {(2, 50, 100): 8, (3, 10, 24): 6, (4, 3, 13): 4}.items():
+    for size, times in {(2, 50, 100): 30, (3, 10, 24): 18, (4, 3, 13): 12}.items():
         seconds, volumes = our_cells(*size)
         theirs, their_volumes = python("-m", "benchmarks.peers", "normaliz", *size).output
         agree(volumes, their_volumes)
@@ -114,8 +118,21 @@ def memory() -> Iterator[Row]:
     cost = ours("run", "-", rows=labelled(points(6, 1000, 260)), repeats=1)
     blocks = cost.output["blocks"]
     measured = f"{cost.peak_bytes / blocks:,.0f} bytes a block, in {cost.cpu:.0f} s"
-    met = cost.peak_bytes <= 2000 * blocks
-    yield Row(f"memory of `run` on {blocks:,} blocks at d = 2", measured, "at most 2,000", met)
+    met = cost.peak_bytes <= 1100 * blocks
+    yield Row(f"memory of `run` on {blocks:,} blocks at d = 2", measured, "at most 1,100", met)
+
+
+def fan_in() -> Iterator[Row]:
+    """To compare, set FIRST_RELEASE to a folder that holds the source of version 0.1.0."""
+    work, command = "`run` on iris_mm at d = 3", ("run", "examples/iris_mm.csv", "-d", 3)
+    cost = ours(*command, repeats=1)
+    measured = f"{cost.output['blocks']:,} blocks, {cost.cpu:.0f} s, {cost.peak_bytes / 1e6:.0f} MB"
+    yield Row(f"{work}, with the default limits", measured, "under 4 GB", cost.peak_bytes < 4e9)
+    if folder := os.environ.get("FIRST_RELEASE"):
+        with chdir(folder):  # `python -m` looks there first
+            first = ours(*command, "--max-blocks", 2_000_000, repeats=1)
+        agree(cost.output["trials"], first.output["trials"])
+        yield faster(f"{work}, against the first release", cost.cpu, first.cpu, 2.5)
 
 
 def workers() -> Iterator[Row]:
@@ -158,7 +175,7 @@ GROUPS = {
     group.__name__: group
     for group in (
         *(normaliz, qhull, literal, check, doubling, order, length),
-        *(sizes, memory, workers, minimal, validate, start_up),
+        *(sizes, memory, fan_in, workers, minimal, validate, start_up),
     )
 }
 

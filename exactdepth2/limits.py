@@ -17,8 +17,12 @@ PROJECTIONS = 20_000
 
 
 def default_max_blocks(d: int) -> int:
-    """About as many blocks as fit in 4 GB; a block's geometry grows with d."""
-    return 2_000_000 // int(4 ** max(0, d - 2))
+    """About as many blocks as fit in 4 GB.
+
+    A block takes from 1.1 to 1.7 kB at d = 2, the more the fewer points a projection has. From
+    d = 3 to 7 it takes about 2, 4, 10, 22 and 72 kB. At d = 1 it takes 3 kB, and more in long runs.
+    """
+    return (2_000_000, 3_000_000, 2_000_000, 1_000_000, 400_000, 180_000, 55_000)[max(d, 1) - 1]
 
 
 FILE_BYTES = 20_000_000
