@@ -1,5 +1,5 @@
 from flint import arb, fmpq
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from exactdepth2.geometry.arrangement import Arrangement
@@ -23,6 +23,7 @@ def follow(arrangement, trees, point, factors):
 
 
 @given(st.integers(1, 3).flatmap(lambda d: point_lists(d, 12 // d)), BOXES)
+@example([(x,) for x in range(-9, 9)] * 2, 1)  # sorted, so that the tree is regrouped
 def test_sums_are_those_of_a_flat_list(points, C):
     d = len(points[0])
     arrangement = Arrangement(d, C)
