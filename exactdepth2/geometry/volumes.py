@@ -49,7 +49,7 @@ class Faces:
         total = _ZERO
         for face, index in faces.items():
             normal, end = self._constraints[index]
-            if end and face and _is_maximal(face, faces):
+            if end and face:
                 # On this wall, the corner of a ray is ray·end/ray[axis].
                 self._axis, self._end = normal.index(1), end
                 if d == 2:
@@ -70,6 +70,8 @@ class Faces:
         """The face's measure times dimension!, given the `chosen` constraints' `normals`.
 
         Each of its facets is where it meets one of the `neighbours`, which map to constraints.
+        A smaller face that is taken for a facet holds no chain of faces down to a polygon, so it
+        measures 0.
         """
         parts = {}
         for neighbour, index in neighbours.items():
@@ -81,8 +83,7 @@ class Faces:
         reach = ray[self._axis]
         total = _ZERO
         for part, index in parts.items():
-            # Below dimension 4, only a facet has so many corners.
-            if part >> tip or (dimension >= 4 and not _is_maximal(part, parts)):
+            if part >> tip:  # it holds the tip, which is the face's last corner
                 continue
             normal, offset = self._constraints[index]
             key = chosen | 1 << index
@@ -119,13 +120,6 @@ class Faces:
                 numerator = numerator * divisor + abs(determinant) * denominator
                 denominator *= divisor
         return mpq(numerator * self._end * self._end, denominator * abs(a) * unit)
-
-
-def _is_maximal(face: int, others: Iterable[int]) -> bool:
-    for other in others:  # noqa: SIM110 (a generator takes twice as long)
-        if face & other == face != other:
-            return False
-    return True
 
 
 @lru_cache(maxsize=1 << 13)  # many cells have a polygon in the same plane
