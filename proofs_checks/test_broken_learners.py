@@ -10,7 +10,7 @@ from exactdepth2.engine import recording
 from exactdepth2.engine.experts import Inputs
 from exactdepth2.engine.neuron import OutputNeuron
 from exactdepth2.engine.sum_tree import SumTree
-from exactdepth2.geometry.arrangement import Cell
+from exactdepth2.geometry.cuts import Cell
 from exactdepth2.paper import constants
 from exactdepth2.searches import functions
 

@@ -2,6 +2,7 @@
 
 from math import comb
 
+from exactdepth2 import limits
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Options, Settings, resolve
 from exactdepth2.arithmetic.numbers import Number, brief, integer
@@ -10,25 +11,17 @@ from exactdepth2.paper.networks import Network
 from exactdepth2.progress import Track, untracked
 from exactdepth2.searches.targets import targets
 
-ADVERSARY_FAN_IN = 4
-ADVERSARY_RANGE = 10**12
-ADVERSARY_NORM = 100
-"""The largest U. The smallest is its reciprocal."""
-ADVERSARY_PROJECTIONS = 30
-ADVERSARY_TRIALS = 5_000
-"""A sequence ends here, even if the learner still has something to learn."""
-
 
 def adversary_settings(inputs: Number | None, options: Options) -> Settings:
     """By default N = d and P = 1000."""
     N = integer(options.get("fan_in", 2), "the fan-in d", least=1) if inputs is None else inputs
     s = resolve(N, options, default_range=1000)
     for name, value, most, advice in [
-        ("d", s.d, ADVERSARY_FAN_IN, "lower `fan_in`"),
-        ("P", s.P, ADVERSARY_RANGE, "lower `range`"),
-        ("U", s.U, ADVERSARY_NORM, "lower `norm`"),
-        ("1/U", 1 / s.U, ADVERSARY_NORM, "raise `norm`"),
-        ("C(N, d)", comb(s.N, s.d), ADVERSARY_PROJECTIONS, "lower `inputs`"),
+        ("d", s.d, limits.ADVERSARY_FAN_IN, "lower `fan_in`"),
+        ("P", s.P, limits.ADVERSARY_RANGE, "lower `range`"),
+        ("U", s.U, limits.ADVERSARY_NORM, "lower `norm`"),
+        ("1/U", 1 / s.U, limits.ADVERSARY_NORM, "raise `norm`"),
+        ("C(N, d)", comb(s.N, s.d), limits.ADVERSARY_PROJECTIONS, "lower `inputs`"),
     ]:
         if value > most:
             cause = f"{name} = {brief(value)} is past the adversary's limit of {most:,}"
@@ -43,6 +36,8 @@ def costly_sequence(settings: Settings, track: Track = untracked) -> tuple[list[
     # This loads NumPy, which would double the start-up time of every command.
     from exactdepth2.searches.adversary import play
 
-    games = (play(settings, t, ADVERSARY_TRIALS) for t in track([*targets(settings)], "Searching"))
+    games = (
+        play(settings, t, limits.ADVERSARY_TRIALS) for t in track([*targets(settings)], "Searching")
+    )
     best = max(games, key=lambda game: game.excess)
     return best.examples, best.target.network

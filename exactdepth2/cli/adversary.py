@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
+from exactdepth2 import limits
 from exactdepth2.arithmetic.numbers import text
 from exactdepth2.checks.adversary import (
-    ADVERSARY_TRIALS,
     adversary_settings,
     costly_sequence,
 )
@@ -52,7 +52,7 @@ def adversary(inputs: str | None, save: str, **flags: Any) -> Status:
     else:
         limited = "That is the limit on trials; a longer sequence may use more of the bound.\n\n"
         replay = f"To replay it:\n\n{case.command}"
-        footnote = limited * (len(examples) == ADVERSARY_TRIALS) + replay
+        footnote = limited * (len(examples) == limits.ADVERSARY_TRIALS) + replay
         output.print_sheet(sheet_of(report))
         click.echo(f"\n{footnote}")
     return status_of(report.claims)

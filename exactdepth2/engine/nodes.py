@@ -13,8 +13,9 @@ from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.reals import ONE, Real
 from exactdepth2.engine.experts import Firing, Update
 from exactdepth2.engine.sum_tree import SumTree
-from exactdepth2.geometry.arrangement import Arrangement, Cut
+from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.geometry.cells import forecast, require_room
+from exactdepth2.geometry.cuts import Cut
 from exactdepth2.geometry.vectors import Vector
 from exactdepth2.ledger.entries import Weight
 from exactdepth2.paper.algorithm import Pattern

@@ -1,5 +1,6 @@
 """The blocks of one projection: an arrangement, and the weights that follow its cuts."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 
 from flint import arb, fmpq
@@ -7,8 +8,9 @@ from flint import arb, fmpq
 from exactdepth2.arithmetic.reals import ONE, ZERO, Real
 from exactdepth2.engine.experts import Expert, Firing, Update
 from exactdepth2.engine.sum_tree import SumTree
-from exactdepth2.geometry.arrangement import Arrangement, Cell, Cut
+from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.geometry.cells import sorted_cells
+from exactdepth2.geometry.cuts import Cell, Cut
 from exactdepth2.geometry.vectors import dot
 from exactdepth2.ledger.entries import Sample, Weight
 from exactdepth2.ledger.ties import past_errors
@@ -34,7 +36,7 @@ class Projection:
         one, volume = self._lift(ONE), self.arrangement.box.volume
         self.trees = [SumTree(self._lift(volume), one) for _ in range(signs)]
         self._position = self._last_change = 0
-        self._parents = [0]
+        self._parents = array("i", [0])
         self._tracked = [
             (node.weights, sign)
             for node, sign in tracked or ()
@@ -54,8 +56,6 @@ class Projection:
         return self._planned
 
     def _commit(self, cut: Cut) -> None:
-        for _, silent, firing in cut.splits:
-            _ = silent.volume, firing.volume  # a cell cannot be measured once it is split
         self.arrangement.commit(cut)
         self._planned = None
 
@@ -98,7 +98,7 @@ class Projection:
             return
         for tree in self.trees:
             tree.split(cut)
-        self._parents += [split.parent.index for split in cut.splits for _ in split[1:]]
+        self._parents.extend(parent for parent in cut.splits.parents for _ in range(2))
         splits = {split.parent.index: split for split in cut.splits} if self._tracked else {}
         self._weights = list(self._weights)
         for i, (c, sign) in enumerate(self._tracked):

@@ -13,7 +13,7 @@ from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.experts import ListedExperts
 from exactdepth2.engine.neuron import OutputNeuron
 from exactdepth2.engine.projection import Projection
-from exactdepth2.geometry.arrangement import Cell
+from exactdepth2.geometry.cuts import Cell
 from exactdepth2.geometry.lattice import has_integer_point
 from exactdepth2.geometry.vectors import Vector, dot
 from exactdepth2.ledger.entries import (

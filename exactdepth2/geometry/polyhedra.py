@@ -6,8 +6,8 @@ from math import lcm
 
 from flint import fmpq
 
-from exactdepth2.geometry.cones import Cone, side
-from exactdepth2.geometry.vectors import Vector
+from exactdepth2.geometry.cones import Cone
+from exactdepth2.geometry.vectors import Vector, side
 
 
 class FastPolyhedron:
