@@ -1,6 +1,7 @@
 """Users' patterns and labels, checked against what a learner accepts."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -108,15 +109,26 @@ def read_batch(
     for name in ("range", "box", "neuron"):
         if options.get(name) is not None and options.get(name) is not False:
             raise InputError(
-                f"{name} does not apply to the batch model, which takes any rational inputs and "
-                "gives each cell one hidden node; leave it out"
+                f"{name} does not apply to the batch model or to Lookahead Prediction, which take "
+                "any rational inputs and give each cell one hidden node; leave it out"
             )
     if options.get("rule") is not None or options.get("prior") is not None:
-        raise InputError("the batch model takes only the built-in rules, and no prior")
+        raise InputError("section 4's learners take only the built-in rules, and no prior")
     patterns, labels = read_rows(xs, ys, place)
     settings = resolve(len(patterns[0]), options | Options(range=1, box=1))
     checked = [read_label(settings, y, place(t, None)) for t, y in enumerate(labels)]
     return settings, list(map(Example, patterns, checked))
+
+
+def read_lookahead(
+    xs: Iterable[Iterable[Number | fmpq]],
+    ys: Iterable[Number | fmpq],
+    options: Options,
+    place: Place = in_lists,
+) -> tuple[Settings, list[Example]]:
+    """Lookahead Prediction takes what the batch model does."""
+    settings, examples = read_batch(xs, ys, options, place)
+    return replace(settings, lookahead=True), examples
 
 
 def forecast_blocks(settings: Settings, examples: Sequence[Example], all_cells: bool) -> int:
@@ -124,7 +136,7 @@ def forecast_blocks(settings: Settings, examples: Sequence[Example], all_cells: 
 
     `all_cells` says that every cell will be made, even if the learner itself would make fewer.
     """
-    if settings.neuron:
+    if settings.neuron or settings.lookahead:  # section 4's cells make a forecast of their own
         return settings.N
     rows = list(dict.fromkeys(tuple([int(value.p) for value in x]) for x, _ in examples))
     projections = ([tuple([x[i] for i in p]) for x in rows] for p in settings.projections)

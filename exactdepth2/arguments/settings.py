@@ -64,14 +64,14 @@ class Settings(Parameters):
         own = {"rule": self.rule.name} if isinstance(self.rule, rules.OwnRule) else {}
         own |= {"prior": getattr(self.prior, "__name__", "own")} if self.prior else {}
         return {
-            "model": "neuron" if self.neuron else "depth2",
+            "model": "neuron" if self.neuron else "lookahead" if self.lookahead else "depth2",
             "transfer": self.rule.transfer.name,
             "profile": self.profile,
             "monotone": self.rule.is_monotone,
             "N": self.N,
             "d": None if self.neuron else self.d,
-            "P": None if self.neuron else text(self.P),
-            "C": None if self.neuron else text(self.C),
+            "P": None if self.neuron or self.lookahead else text(self.P),
+            "C": None if self.neuron or self.lookahead else text(self.C),
             "U": text(self.U),
             "delta": None if self.rule.delta is None else text(self.rule.delta),
             "rate": text(self.rule.rate),

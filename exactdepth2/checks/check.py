@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol, Unpack
 
-from exactdepth2.arguments.examples import Example, read_examples
+from exactdepth2.arguments.examples import Example, forecast_blocks, read_examples, read_lookahead
 from exactdepth2.arguments.networks import network_from_json
 from exactdepth2.arguments.settings import Options, Settings, read_constants
 from exactdepth2.arguments.transfers import require_premises
 from exactdepth2.arithmetic.numbers import Number
 from exactdepth2.arithmetic.reals import ZERO, Attempt, bits_for, decide, precision
 from exactdepth2.checks.evidence import search
+from exactdepth2.checks.lookahead import Lookahead
 from exactdepth2.checks.own import OwnRun
 from exactdepth2.checks.own_claims import OwnClaim, read_claims
 from exactdepth2.checks.report import Report, report_on
@@ -52,6 +53,7 @@ def check(
     against: Mapping[str, object] | None = None,
     constants: Iterable[Number] | None = None,
     claims: Mapping[str, OwnClaim] | None = None,
+    lookahead: bool = False,
     workers: int | None = None,
     scheduler: Scheduler | None = None,
     **settings: Unpack[Options],
@@ -60,15 +62,17 @@ def check(
 
     The comparator is the network `against`, or else the best that can be fitted. `constants` is a
     pair (a, b) to test in place of the profile's. `claims` adds your own, by name: each takes a row
-    of the ledger, and gives (left, ">=", right) or (left, "<=", right). `workers` and `scheduler`
-    are as for `Learner`.
+    of the ledger, and gives (left, ">=", right) or (left, "<=", right). With `lookahead` the
+    learner is section 4's Lookahead Prediction, whose inputs are any rationals. `workers` and
+    `scheduler` are as for `Learner`.
 
     >>> report = check([[1]], ["9/10"], neuron=True, norm=1, profile="printed", digits=4)
     >>> claim = report.claims["1"]
     >>> claim.verdict, claim.first_failure, str(claim.left), str(claim.right)
     ('fails', 1, '0.6532', '0.7515')
     """
-    resolved, examples = read_examples(xs, ys, settings)
+    resolved, examples = (read_lookahead if lookahead else read_examples)(xs, ys, settings)
+    forecast_blocks(resolved, examples, all_cells=True)
     comparator = None if against is None else network_from_json(against, resolved)
     own = None if constants is None else read_constants(constants)
     more = read_claims({} if claims is None else claims)
@@ -100,8 +104,12 @@ def check_examples(
     blocks = None
     if evidence is None:
         require_premises(settings.rule.transfer, settings.U, (y for _, y in examples))
-        has_block = source.has_block() if source else None
-        evidence, blocks = search(settings, examples, comparator, make_blocks, track, has_block)
+        if settings.lookahead:
+            source = Lookahead(settings, examples)
+            evidence = source.evidence(comparator)
+        else:
+            has_block = source.has_block() if source else None
+            evidence, blocks = search(settings, examples, comparator, make_blocks, track, has_block)
     report = partial(
         report_on,
         settings,

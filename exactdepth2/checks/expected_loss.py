@@ -15,15 +15,13 @@ from exactdepth2.arithmetic.numbers import Number, brief, integer, rational, seq
 from exactdepth2.arithmetic.reals import ONE, ZERO, decide
 from exactdepth2.checks.conversion import batch_terms, conversion, expectation, lookahead_terms
 from exactdepth2.checks.figures import claims_to_json, figure, outward, plain, span
+from exactdepth2.checks.lookahead import Lookahead
 from exactdepth2.checks.sheets import Sheet
 from exactdepth2.checks.verdicts import Bracket, Claim, all_hold, claim_of, counted
 from exactdepth2.claims.loss_bounds import Rival, against_the_best
-from exactdepth2.engine.nodes import TrainingCells
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.paper.lemmas import most_cells
 from exactdepth2.paper.theorems import theorem_4_2
-from exactdepth2.searches.fit import fit
-from exactdepth2.searches.functions import functions_of
 
 _NO_CONSTANTS = "no constants a and b are known for this rate, or for Winnow with U < 1 + δ"
 
@@ -123,15 +121,13 @@ def report_batch(
     m, digits = integer(m, "the sample size m", least=1), settings.digits
     _require_enumerable(settings, len(examples), m)
     require_premises(settings.rule.transfer, settings.U, (y for _, y in examples))
-    cells = TrainingCells(settings, (x for x, _ in examples))
-    scaled = [Example(cells.scaled(x), y) for x, y in examples]
-    functions = list(map(functions_of, cells.projections, cells.arrangements))
-    network, lower = fit(settings, scaled, functions, masses)
+    found = Lookahead(settings, examples).best(masses)
+    network, lower = found.network, found.lower
 
     def report(_: object) -> BatchReport:
         terms = list(batch_terms(settings, examples, masses, m))
         loss = expectation(terms)
-        best = Rival.of(network, scaled, settings, masses)
+        best = Rival.of(network, examples, settings, masses)
         theorem, bound = Claim("not-applicable", note=_NO_CONSTANTS), None
         if constants := settings.rule.constants:
             tally = against_the_best(

@@ -93,7 +93,9 @@ class Report:
 def sheet_of(report: Report) -> Sheet:
     has_blocks, smallest = report.settings["model"] != "neuron", report.smallest_block
     figures = {
-        "Blocks": f"{report.block_count:,}" if has_blocks and report.block_count else "",
+        "Hidden nodes"
+        if report.settings["model"] == "lookahead"
+        else "Blocks": f"{report.block_count:,}" if has_blocks and report.block_count else "",
         "Smallest block": _named(smallest) if smallest else "",
         "Total loss": figure(report.total_loss),
         "Comparator's loss": figure(report.comparator_loss),

@@ -34,6 +34,7 @@ flags_of_a_check = options.together(
 
 @click.command()
 @click.argument("data")
+@click.option("--lookahead", is_flag=True, help="Of section 4's Lookahead Prediction instead.")
 @flags_of_a_check
 def check(data: str, **flags: Any) -> Status:
     """Check the paper's claims on every trial of DATA."""

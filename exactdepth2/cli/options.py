@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import click
 
-from exactdepth2.arguments.examples import Example, forecast_blocks, read_examples
+from exactdepth2.arguments.examples import Example, forecast_blocks, read_examples, read_lookahead
 from exactdepth2.arguments.points import (
     Scale,
     read_points,
@@ -127,6 +127,8 @@ def load_examples(
     """The sequence for an on-line learner, and its settings. Says if the run will be large."""
     table = load_table(source, flags)
     given = learner_options(flags)
+    if flags.get("lookahead"):
+        return read_lookahead(table.inputs, table.labels, given, table.place)
     if given.get("neuron"):
         is_winnow = given.get("transfer") == "threshold"
         require_neuron_inputs(table.inputs, table.place, is_winnow, table.scale, table.written)

@@ -65,15 +65,15 @@ class Experts(Protocol):
     def exponents(self, errors: Sequence[Real]) -> Iterable[tuple[fmpq, Real]]:
         """What `ties.sum_is_zero` takes. It may stop after the first that is not rational."""
 
+    def recount(self) -> Real:
+        """Σ volume·growth over both signs, expert by expert."""
+
 
 class ListedExperts(Experts, Protocol):
     """Those of the on-line learners, which users can look at."""
 
     def listing(self) -> Iterable[Expert]:
         """Every expert, in the order of projections and then of labels."""
-
-    def recount(self) -> Real:
-        """Σ volume·growth over both signs, expert by expert."""
 
 
 class Inputs:

@@ -6,6 +6,8 @@ that its hyperplane crosses just counts as two nodes, which differ only on the q
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import lcm
+from operator import mul
+from typing import cast
 
 from flint import arb, fmpq
 
@@ -17,9 +19,9 @@ from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.geometry.cells import forecast, require_room
 from exactdepth2.geometry.cuts import Cut
 from exactdepth2.geometry.vectors import Vector
-from exactdepth2.ledger.entries import Weight
+from exactdepth2.ledger.entries import Sample, Weight
 from exactdepth2.paper.algorithm import Pattern
-from exactdepth2.paper.networks import SignedNode
+from exactdepth2.paper.networks import Gate, Network, SignedNode
 from exactdepth2.paper.reals import total
 
 
@@ -47,9 +49,28 @@ class TrainingCells:
         }
         """Each pattern's way down each finished tree."""
         self.counts = [_cells_below(arrangement) for arrangement in self.arrangements]
+        self._by_label: dict[int, dict[int, int]] = {}
 
     def scaled(self, x: Pattern) -> Pattern:
         return tuple(value * scale for value, scale in zip(x, self._scales, strict=True))
+
+    def unscaled(self, network: Network) -> Network:
+        """The network that does on the patterns what this one does on the scaled patterns."""
+
+        def gate(node: Gate) -> Gate:
+            scales = [1, *(self._scales[i] for i in node.inputs)]
+            return Gate(node.inputs, tuple(map(mul, node.weights, scales)))
+
+        return [(gate(cast(Gate, node)), u) for node, u in network]
+
+    def holder(self, node: Gate) -> tuple[int, int]:
+        """The projection and the cell that have this node's outputs, each by its index."""
+        p = self.projections.index(node.inputs)
+        arrangement = self.arrangements[p]
+        bits = {arrangement.points[cuts[p].point] for x, cuts in self.cuts.items() if node(x)}
+        if p not in self._by_label:
+            self._by_label[p] = {label: cell.index for label, cell in arrangement.labelled_cells()}
+        return p, self._by_label[p][sum(1 << bit for bit in bits)]
 
     def normals(self, x: Pattern) -> list[Vector]:
         """For each projection, a positive multiple of (1, x) in integers."""
@@ -71,6 +92,14 @@ def _cells_below(arrangement: Arrangement) -> list[int]:
     return counts
 
 
+def _parents(arrangement: Arrangement) -> list[int]:
+    parents = [0] * len(arrangement.nodes)
+    for index in range(len(parents)):
+        for child in arrangement.children(index):
+            parents[child] = index
+    return parents
+
+
 def _count_with(arrangement: Arrangement, counts: list[int], normal: Vector) -> Cut:
     """Follow a hyperplane down the tree, and add the cells that it would make to `counts`.
 
@@ -88,15 +117,18 @@ def _count_with(arrangement: Arrangement, counts: list[int], normal: Vector) -> 
 
 
 class Nodes:
-    """Experts with the interface of `experts.Experts`, which track no node.
+    """Experts with the interface of `experts.Experts`. In their trees a cell's volume is 1.
 
-    They weigh the training patterns and the query. In their trees a cell's volume is 1.
+    They weigh the training patterns, and the query if there is one. Only without a query can they
+    track nodes, or be recounted.
     """
 
-    def __init__(self, cells: TrainingCells, query: Pattern) -> None:
+    def __init__(self, cells: TrainingCells, query: Pattern | None = None) -> None:
+        self._cells, self._cuts = cells, cells.cuts
         self._counts = [list(counts) for counts in cells.counts]
-        planned = map(_count_with, cells.arrangements, self._counts, cells.normals(query))
-        self._cuts = cells.cuts | {query: list(planned)}
+        if query is not None:
+            planned = map(_count_with, cells.arrangements, self._counts, cells.normals(query))
+            self._cuts = cells.cuts | {query: list(planned)}
         self.whole = self.first_blocks = sum(counts[0] for counts in self._counts)
 
     def restart(
@@ -105,7 +137,20 @@ class Nodes:
         self._exact = exact
         one: Real = ONE if exact else arb(1)
         self._trees = [[_even_tree(counts, one) for counts in self._counts] for _ in range(signs)]
-        return []
+        self._tracked, self._changes = None, 0
+        if tracked is None:
+            return []
+        self._parents = list(map(_parents, self._cells.arrangements))
+        self._tracked = [(*self._cells.holder(cast(Gate, node)), sign) for node, sign in tracked]
+        return self._read(self._tracked)
+
+    def _read(self, places: Iterable[tuple[int, int, int]]) -> list[Weight]:
+        """Each place is a projection, a node of its tree, and a sign."""
+        return [
+            Weight((p, i), ONE, growth, (sign, p, i, self._changes))
+            for p, i, sign in places
+            for growth in [self._trees[sign][p].growth(i, self._parents[p])]
+        ]
 
     def weigh(self, x: Pattern) -> Firing:
         self._last = self._cuts[x]
@@ -116,12 +161,31 @@ class Nodes:
         return Firing(firing, self.whole)
 
     def learn(self, factor: Real | None) -> Update:
+        if self._tracked is None:
+            return Update(self._multiply(factor))
+        firing = [(0, self._last[0].firing[0], sign) for sign in range(len(self._trees))]
+        split, before = self._read(self._tracked), self._read(firing)
+        grown = self._multiply(factor)
+        pairs = enumerate(zip(before, self._read(firing), strict=True))
+        samples = [Sample(ONE, sign, *pair) for sign, pair in pairs]
+        return Update(grown, split, self._read(self._tracked), samples)
+
+    def _multiply(self, factor: Real | None) -> Real:
         if factor is not None:
+            self._changes += 1
             base = factor if self._exact else arb(factor)
             for trees, power in zip(self._trees, (base, 1 / base), strict=False):
                 for tree, cut in zip(trees, self._last, strict=True):
                     tree.scale(cut, power)
-        return Update(total(tree.sums[0] for trees in self._trees for tree in trees))
+        return total(tree.sums[0] for trees in self._trees for tree in trees)
+
+    def recount(self) -> Real:
+        return total(
+            growth
+            for trees in self._trees
+            for tree, arrangement in zip(trees, self._cells.arrangements, strict=True)
+            for _, growth in tree.growths(arrangement.children)
+        )
 
     def exponents(self, errors: Sequence[Real]) -> Iterator[tuple[fmpq, Real]]:
         """Only the node that always fires, with its sum as a ball, so no symmetry is ever found.

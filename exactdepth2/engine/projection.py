@@ -110,13 +110,7 @@ class Projection:
                 self._weights[i] = weight
 
     def _read(self, index: int, volume: fmpq, sign: int) -> Weight:
-        """The growth of a cell: the product of the factors on its way to the root."""
-        tree, block = self.trees[sign], (self.inputs, index)
-        growth = tree.factors[0]
-        while index:
-            if tree.factors[index] is not tree.one:  # only to save a multiplication
-                growth = growth * tree.factors[index]
-            index = self._parents[index]
+        block, growth = (self.inputs, index), self.trees[sign].growth(index, self._parents)
         return Weight(block, volume, growth, (sign, block, self._last_change))
 
     def _read_tracked(self) -> list[Weight]:
@@ -129,14 +123,8 @@ class Projection:
         return [self._read(cut.firing[0] if cut.firing else 0, ONE, sign) for sign in signs]
 
     def _growths(self, tree: SumTree) -> Iterator[tuple[Cell, Real]]:
-        waiting = [(0, tree.factors[0])]
-        while waiting:
-            index, growth = waiting.pop()
-            children = self.arrangement.children(index)
-            if not children:
-                yield self.arrangement.nodes[index], growth
-            for child in children:
-                waiting.append((child, growth * tree.factors[child]))
+        nodes = self.arrangement.nodes
+        return ((nodes[index], growth) for index, growth in tree.growths(self.arrangement.children))
 
     def recount(self) -> Real:
         cells = (pair for tree in self.trees for pair in self._growths(tree))

@@ -10,7 +10,7 @@ from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.reals import ONE, ZERO, Real
 from exactdepth2.engine.blocks import Blocks
-from exactdepth2.engine.experts import ListedExperts
+from exactdepth2.engine.experts import Experts
 from exactdepth2.engine.neuron import OutputNeuron
 from exactdepth2.engine.projection import Projection
 from exactdepth2.geometry.cuts import Cell
@@ -36,7 +36,7 @@ class Recorder:
     """`ledger` holds the trials that have finished, whenever `play` is stopped."""
 
     def __init__(
-        self, settings: Settings, experts: ListedExperts, is_exact: bool, nodes: list[SignedNode]
+        self, settings: Settings, experts: Experts, is_exact: bool, nodes: list[SignedNode]
     ) -> None:
         self._settings, self._experts = settings, experts
         self._neuron = neuron = OutputNeuron(settings.rule, experts, is_exact, nodes)
@@ -48,7 +48,7 @@ class Recorder:
         """Learn, and then add what is read from all blocks at the end."""
         self._entries.extend(self._trials(examples))
         ledger = self.ledger._replace(recount=self._neuron.unit * self._experts.recount())
-        if self._settings.neuron:
+        if self._settings.neuron or self._settings.lookahead:
             return ledger
         survey = cast(Blocks, self._experts).survey
         bound = least_volume(self._settings.d, self._settings.P)

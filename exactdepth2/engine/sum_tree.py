@@ -1,6 +1,6 @@
 """The weights of one sign on an arrangement's tree, so that a trial touches few nodes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from exactdepth2.arithmetic.reals import Real
 from exactdepth2.geometry.cuts import Cut, Rotation
@@ -51,6 +51,25 @@ class SumTree:
             # Sharing the first factor saves a ball on most new cells.
             factors[node] = factor if factors[node] is one else factors[node] * factor
         self._add_up(cut.crossed)
+
+    def growth(self, node: int, parents: Sequence[int]) -> Real:
+        """What the cells below a node have in common, which for a cell is all of its growth."""
+        growth = self.factors[0]
+        while node:
+            if self.factors[node] is not self.one:  # only to save a multiplication
+                growth = growth * self.factors[node]
+            node = parents[node]
+        return growth
+
+    def growths(self, children: Callable[[int], Sequence[int]]) -> Iterator[tuple[int, Real]]:
+        """Each cell with its growth, taken from the factors alone."""
+        waiting = [(0, self.factors[0])]
+        while waiting:
+            node, growth = waiting.pop()
+            below = children(node)
+            waiting += [(child, growth * self.factors[child]) for child in below]
+            if not below:
+                yield node, growth
 
     def rotate(self, rotation: Rotation) -> None:
         _, inner, raised, moved, sibling = rotation

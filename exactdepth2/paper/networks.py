@@ -16,8 +16,8 @@ class Gate(NamedTuple):
     def __call__(self, x: Pattern) -> int:
         height = self.weights[0]
         for c, i in zip(self.weights[1:], self.inputs, strict=True):
-            height += c * int(x[i])
-        return int(height >= 1)
+            height += c * x[i]
+        return int(2 * height >= 1)
 
 
 class Wire(NamedTuple):

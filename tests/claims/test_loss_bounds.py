@@ -2,14 +2,21 @@
 
 from fractions import Fraction
 from importlib import import_module
+from itertools import compress, product
 from math import log
 
 import pytest
 from flint import arb, fmpq
+from hypothesis import given
+from hypothesis import strategies as st
 
 from exactdepth2 import check
+from exactdepth2.arguments.settings import resolve
+from exactdepth2.arithmetic.reals import on_balls
 from exactdepth2.checks.verdicts import claim_of
 from exactdepth2.claims.loss_bounds import Rival, against_the_best
+from exactdepth2.claims.premises import separation
+from exactdepth2.paper.networks import Wire
 from exactdepth2.paper.theorems import LossBound
 from exactdepth2.searches.fit import Fit
 
@@ -123,3 +130,35 @@ def test_a_bound_holds_at_the_lower_end_and_fails_on_any_prefix_for_a_witness(
     rivals = [Rival([fmpq(1) * loss for loss in witness]) for witness in witnesses]
     claim = claim_of(against_the_best(bound, losses, fmpq(lower), rivals), 6, is_last=True)
     assert (claim.verdict, claim.first_failure) == (verdict, trial)
+
+
+def test_the_bounds_from_lemma_3_4():
+    """Section 3.4 prints (3/2)·L_opt + (3/2)·U²(d+1)·ln[(d+1)NP(2C+1)]."""
+    options = {"transfer": "identity", "norm": 2, "fan_in": 1, "range": 3, "profile": "printed"}
+    report = check([[1, 0]], [0], **options)
+    right = report.ledger[0]["volume-bound.right"]
+    assert float(right) == pytest.approx(3 / 2 * 4 * 2 * log(2 * 2 * 3 * (2 * 24**3 + 1)))
+    assert check([[1, 0]], [0], box=5).claims["volume-bound"].verdict == "not-applicable"
+
+
+@given(st.lists(st.integers(-12, 12), max_size=6), st.integers(1, 4))
+def test_strong_separation_is_decided_as_by_every_binary_vector(quarters, delta):
+    weights, options = [fmpq(n, 4) for n in quarters], {"transfer": "threshold", "neuron": True}
+    p = resolve(6, options | {"delta": fmpq(delta, 4)})
+    sums = (sum(compress(quarters, y)) for y in product((0, 1), repeat=len(quarters)))
+    expected = "strong" if all(abs(z - 4) >= delta for z in sums) else "weak"
+    with on_balls():
+        assert separation([(Wire(i), u) for i, u in enumerate(weights)], [fmpq(0)], p) == expected
+
+
+@pytest.mark.parametrize(("u", "reading"), [([2, 2], "strong"), ([1, 1], "weak"), ([1, 0], "none")])
+def test_a_report_says_which_reading_its_comparator_meets(u, reading):
+    report = check([[1, 1]], [1], transfer="threshold", neuron=True, against={"weights": u})
+    assert report.separation["comparator"] == reading
+
+
+@pytest.mark.parametrize(("reading", "has_note"), [("strong", False), ("weak", True)])
+def test_a_printed_bound_that_fails_only_weakly_says_so(reading, has_note, balls):
+    rivals = [Rival([fmpq(0)], reading), Rival([fmpq(9)], "strong")]
+    tally = against_the_best(LossBound(fmpq(1), fmpq(1)), [fmpq(2)], fmpq(0), rivals, True)
+    assert (tally.verdict, "only the weak reading" in tally.note) == ("fails", has_note)
