@@ -110,6 +110,15 @@ class Run:
         """Those whose splits were kept."""
         return self._attempt(lambda neuron: neuron.patterns)
 
+    @property
+    def kept(self) -> list[Example]:
+        """The trials that left a trace. Learning them again gives the same learner."""
+        return self._kept[: self._finished.kept]
+
+    def count(self, trials: int) -> None:
+        """Take note of trials that left no trace, which are Winnow's right predictions."""
+        self._finished = self._finished._replace(trials=self.trials + trials)
+
     def predict(self, x: Pattern) -> Enclosure:
         return self._attempt(lambda neuron: self._enclose(neuron.predict(x).y_hat))
 
@@ -175,8 +184,7 @@ class Run:
             neuron = OutputNeuron(
                 self.settings.rule, experts or self._make(self.settings), is_exact
             )
-        kept = self._kept[: self._finished.kept]
-        loss = total(neuron.trial(x, y, self.block_count)[1] for x, y in kept)
+        loss = total(neuron.trial(x, y, self.block_count)[1] for x, y in self.kept)
         self._finished = self._finished._replace(loss=loss)
         self._neuron, self._experts = neuron, neuron.experts
         return neuron
