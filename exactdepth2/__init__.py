@@ -13,11 +13,12 @@ from exactdepth2.checks.counterexamples import refute
 from exactdepth2.checks.expected_loss import BatchReport, check_batch
 from exactdepth2.checks.report import Report
 from exactdepth2.checks.verdicts import Bracket, Claim
-from exactdepth2.engine.batch import BatchLearner, BatchPrediction
-from exactdepth2.engine.learner import Learner
+from exactdepth2.engine.batch import BatchPrediction
 from exactdepth2.engine.regions import Block
 from exactdepth2.engine.run import Trial
 from exactdepth2.errors import InputError, LimitError
+from exactdepth2.learners.batch import BatchLearner
+from exactdepth2.learners.online import Learner
 from exactdepth2.plotting import plot
 from exactdepth2.points import cells, weights
 

@@ -28,6 +28,9 @@ def default_max_blocks(d: int) -> int:
 FILE_BYTES = 20_000_000
 """The size of a file that we read."""
 
+LEARNER_BYTES = 200_000_000
+"""The size of a saved learner, which may have learnt from many tables."""
+
 TABLE_LINES = 500_000
 """Lines in a table."""
 

@@ -1,7 +1,5 @@
 """What the Python API gives and takes behaves as Python users expect."""
 
-import copy
-import pickle
 
 import numpy as np
 import pytest
@@ -23,12 +21,6 @@ def test_masked_entries_are_refused():
         check(np.ma.array([[5], [6]], mask=[[False], [True]]), [0, 1])
     with pytest.raises(InputError, match="masked"):
         Learner(1, range=9).update([1], np.ma.masked)
-
-
-@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
-def test_a_learner_is_never_half_copied(duplicate):
-    with pytest.raises(TypeError, match="cannot be copied"):
-        duplicate(Learner(1, range=1))
 
 
 @pytest.mark.parametrize("name", ["neuron", "monotone"])

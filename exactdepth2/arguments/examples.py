@@ -7,10 +7,17 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from exactdepth2.arguments.points import read_coordinate
+from exactdepth2.arguments.forms import unwrapped
+from exactdepth2.arguments.points import (
+    Describe,
+    Rows,
+    require_in_range,
+    require_integers,
+    require_neuron_inputs,
+)
 from exactdepth2.arguments.settings import Options, Settings, resolve
 from exactdepth2.arithmetic.numbers import Number, brief, rational, sequence
-from exactdepth2.arithmetic.reals import decide
+from exactdepth2.arithmetic.reals import ONE, decide
 from exactdepth2.errors import InputError, LabelError
 from exactdepth2.geometry.arrangement import input_range
 from exactdepth2.geometry.cells import forecast
@@ -36,20 +43,23 @@ def read_numbers(x: Iterable[object], place: Callable[[int], str], length: int |
     return tuple([v if type(v) is fmpq else rational(v, place(i)) for i, v in enumerate(entries)])
 
 
-def read_pattern(settings: Settings, x: Iterable[object], place: Callable[[int], str]) -> Pattern:
-    """A pattern that an on-line learner accepts."""
+def read_pattern(
+    settings: Settings, x: Iterable[object], place: Callable[[int], str], scale: fmpq = ONE
+) -> Pattern:
+    """A pattern that an on-line learner accepts. It has been multiplied by `scale`."""
     pattern = read_numbers(x, place, settings.N)
-    for i, value in enumerate(pattern):
-        if not settings.neuron:
-            read_coordinate(value, settings.P, partial(place, i))
-        elif settings.rule.has_rational_weights and value not in (0, 1):
-            raise InputError(f"{place(i)}: Winnow's neuron needs inputs 0 or 1, not {brief(value)}")
-        elif not 0 <= value <= 1:
-            raise InputError(
-                f"{place(i)}: a neuron needs inputs from 0 to 1, not {brief(value)}",
-                "`scale` can shrink them",
-            )
+    _require_inputs(settings, [pattern], lambda _, i: place(i), scale)
     return pattern
+
+
+def _require_inputs(
+    settings: Settings, rows: Rows, place: Describe, scale: fmpq, written: Describe | None = None
+) -> None:
+    if settings.neuron:
+        require_neuron_inputs(rows, place, settings.rule.delta is not None, scale, written)
+    else:
+        require_integers(rows, place, scale, written)
+        require_in_range(rows, settings.P, place)
 
 
 def admits(settings: Settings, y: fmpq) -> bool:
@@ -58,7 +68,10 @@ def admits(settings: Settings, y: fmpq) -> bool:
 
 
 def read_label(settings: Settings, y: object, place: str) -> fmpq:
-    label, transfer = rational(y, place), settings.rule.transfer
+    label, transfer = (
+        rational(y if type(y) is fmpq else unwrapped(y, place), place),
+        settings.rule.transfer,
+    )
     if not admits(settings, label):
         raise LabelError(
             f"{place}: the {transfer.name} transfer needs labels {transfer.labels}, "
@@ -87,16 +100,24 @@ def read_examples(
     ys: Iterable[Number | fmpq],
     options: Options,
     place: Place = in_lists,
+    scale: fmpq = ONE,
+    written: Describe | None = None,
 ) -> tuple[Settings, list[Example]]:
-    """A whole sequence for an on-line learner, and the settings, with P taken from the sequence."""
+    """A whole sequence for an on-line learner, and the settings, with P taken from the sequence.
+
+    The last two arguments are for messages, as in `require_integers`.
+    """
     patterns, labels = read_rows(xs, ys, place)
     settings = resolve(len(patterns[0]), options, default_range=input_range(patterns))
-    return settings, [
-        Example(
-            read_pattern(settings, x, partial(place, t)), read_label(settings, y, place(t, None))
-        )
-        for t, (x, y) in enumerate(zip(patterns, labels, strict=True))
-    ]
+    _require_inputs(settings, patterns, place, scale, written)
+    return settings, _labelled(settings, patterns, labels, place)
+
+
+def _labelled(
+    settings: Settings, patterns: Sequence[Pattern], labels: Sequence[object], place: Place
+) -> list[Example]:
+    checked = (read_label(settings, y, place(t, None)) for t, y in enumerate(labels))
+    return list(map(Example, patterns, checked))
 
 
 def read_batch(
@@ -116,8 +137,7 @@ def read_batch(
         raise InputError("section 4's learners take only the built-in rules, and no prior")
     patterns, labels = read_rows(xs, ys, place)
     settings = resolve(len(patterns[0]), options | Options(range=1, box=1))
-    checked = [read_label(settings, y, place(t, None)) for t, y in enumerate(labels)]
-    return settings, list(map(Example, patterns, checked))
+    return settings, _labelled(settings, patterns, labels, place)
 
 
 def read_lookahead(

@@ -1,7 +1,6 @@
 """The inputs of nodes: the scale that makes them fit, and the box and limit that go with them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from math import lcm
 from typing import Literal, TypeAlias
 
@@ -136,21 +135,20 @@ def _multiply_by(factor: fmpq) -> str | None:
     return f"multiply the inputs first, as `scale={typed}` does"
 
 
-def read_coordinate(value: fmpq, P: int, place: Callable[[], str]) -> int:
-    """An input of a hidden node: an integer from −P to P."""
-    if value.q != 1:
-        require_integers([[value]], lambda *_: place())
-    if abs(value) > P:
-        raise InputError(
-            f"{place()}: {brief(value)} is outside P = {brief(P)}", "raise the range with `range`"
-        )
-    return int(value.p)
+def require_in_range(rows: Rows, P: int, place: Describe) -> None:
+    for t, row in enumerate(rows):
+        for i, value in enumerate(row):
+            if abs(value) > P:
+                cause = f"{place(t, i)}: {brief(value)} is outside P = {brief(P)}"
+                raise InputError(cause, "raise the range with `range`")
 
 
 def read_points(
     points: Iterable[Iterable[Number | fmpq]],
     given_range: Number | None,
     place: Describe = "points[{}][{}]".format,
+    scale: fmpq = ONE,
+    written: Describe | None = None,
 ) -> tuple[list[Vector], int]:
     """Users' points as integer vectors of one length, and P."""
     rows = [
@@ -160,12 +158,10 @@ def read_points(
     if len(set(map(len, rows))) != 1 or not rows[0]:
         raise InputError("give at least one point, and the same number of coordinates in each")
     require_fan_in(len(rows[0]))
-    require_integers(rows, place)
+    require_integers(rows, place, scale, written)
     P = input_range(rows) if given_range is None else integer(given_range, "the range P", least=1)
-    return [
-        tuple(read_coordinate(entry, P, partial(place, t, i)) for i, entry in enumerate(row))
-        for t, row in enumerate(rows)
-    ], P
+    require_in_range(rows, P, place)
+    return [tuple([int(entry.p) for entry in row]) for row in rows], P
 
 
 def read_box(given: Number | None, d: int, P: int) -> int:

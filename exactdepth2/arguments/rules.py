@@ -92,7 +92,7 @@ class OwnRule(algorithm.Rule):
         if not isinstance(own, Rule):
             raise InputError(f"the rule must be a subclass of exactdepth2.Rule, not {shown(given)}")
         self._given, self._own, self.name = (
-            (own, built_in, delta),
+            (deepcopy(own), built_in, delta),
             deepcopy(own),
             type(own).__name__,
         )

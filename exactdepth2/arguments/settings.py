@@ -1,6 +1,6 @@
 """A learner's settings: what users may give, and the checked result with its defaults filled in."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb
@@ -118,6 +118,14 @@ def resolve(inputs: Number, options: Options, default_range: int | None = None) 
         raise InputError("a prior is a function of a block, and a single neuron has no blocks")
     digits = read_digits(options.get("digits", 30))
     return Settings(rule, profile, neuron, N, d, P, C, max_blocks, digits, prior)
+
+
+def options_of(settings: Mapping[str, Any]) -> Options:
+    """The keyword arguments that the protocol's settings stand for."""
+    names = {"d": "fan_in", "P": "range", "C": "box", "U": "norm"}
+    names |= {name: name for name in ("transfer", "profile", "monotone", "delta", "rate")}
+    given: Any = {names[key]: settings[key] for key in names if settings.get(key) is not None}
+    return Options(**given)  # type: ignore[typeddict-item]
 
 
 def read_digits(value: object) -> int:

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Protocol, Unpack
 
 from exactdepth2.arguments.examples import Example, forecast_blocks, read_examples, read_lookahead
+from exactdepth2.arguments.forms import Form
 from exactdepth2.arguments.networks import network_from_json
 from exactdepth2.arguments.settings import Options, Settings, read_constants
 from exactdepth2.arguments.transfers import require_premises
@@ -54,6 +55,7 @@ def check(
     constants: Iterable[Number] | None = None,
     claims: Mapping[str, OwnClaim] | None = None,
     lookahead: bool = False,
+    scale: Number | None = None,
     workers: int | None = None,
     scheduler: Scheduler | None = None,
     **settings: Unpack[Options],
@@ -63,23 +65,26 @@ def check(
     The comparator is the network `against`, or else the best that can be fitted. `constants` is a
     pair (a, b) to test in place of the profile's. `claims` adds your own, by name: each takes a row
     of the ledger, and gives (left, ">=", right) or (left, "<=", right). With `lookahead` the
-    learner is section 4's Lookahead Prediction, whose inputs are any rationals. `workers` and
-    `scheduler` are as for `Learner`.
+    learner is section 4's Lookahead Prediction, whose inputs are any rationals. `scale`,
+    `workers` and `scheduler` are as for `Learner`.
 
     >>> report = check([[1]], ["9/10"], neuron=True, norm=1, profile="printed", digits=4)
     >>> claim = report.claims["1"]
     >>> claim.verdict, claim.first_failure, str(claim.left), str(claim.right)
     ('fails', 1, '0.6532', '0.7515')
     """
-    resolved, examples = (read_lookahead if lookahead else read_examples)(xs, ys, settings)
+    form, patterns = Form.of(xs, scale)
+    read = read_lookahead if lookahead else partial(read_examples, scale=form.factor)
+    resolved, examples = read(patterns, ys, settings)
     forecast_blocks(resolved, examples, all_cells=True)
     comparator = None if against is None else network_from_json(against, resolved)
     own = None if constants is None else read_constants(constants)
     more = read_claims({} if claims is None else claims)
     with spread(resolved, workers, scheduler) as make_blocks:
-        return check_examples(
+        report = check_examples(
             resolved, examples, comparator, own, resolved.digits, make_blocks, claims=more
         )
+    return replace(report, settings={**report.settings, **form.stated()})
 
 
 def check_examples(

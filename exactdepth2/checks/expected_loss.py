@@ -8,6 +8,7 @@ from flint import fmpq
 
 from exactdepth2 import limits
 from exactdepth2.arguments.examples import Example, read_batch
+from exactdepth2.arguments.forms import Form
 from exactdepth2.arguments.settings import Options, Settings
 from exactdepth2.arguments.transfers import require_premises
 from exactdepth2.arithmetic.enclosure import Enclosure, enclose
@@ -95,7 +96,7 @@ def check_batch(
     >>> report.expected_loss, report.claims["theorem-4.2"].verdict
     (Enclosure(1/2), 'holds')
     """
-    checked, examples = read_batch(xs, ys, settings)
+    checked, examples = read_batch(Form.of(xs, None)[1], ys, settings)
     return report_batch(checked, examples, m, read_masses(masses, len(examples)))
 
 

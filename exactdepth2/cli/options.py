@@ -10,8 +10,6 @@ from exactdepth2.arguments.points import (
     Scale,
     read_points,
     read_scale,
-    require_integers,
-    require_neuron_inputs,
 )
 from exactdepth2.arguments.settings import PROFILES, Options, Settings, read_constants, read_digits
 from exactdepth2.arithmetic.numbers import brief, text
@@ -124,17 +122,19 @@ def load_queries(source: str, training: tables.Table) -> tables.Table:
 def load_examples(
     source: str, flags: Flags, all_cells: bool = False
 ) -> tuple[Settings, list[Example]]:
+    return examples_of(load_table(source, flags), flags, all_cells)
+
+
+def examples_of(
+    table: tables.Table, flags: Flags, all_cells: bool = False
+) -> tuple[Settings, list[Example]]:
     """The sequence for an on-line learner, and its settings. Says if the run will be large."""
-    table = load_table(source, flags)
     given = learner_options(flags)
     if flags.get("lookahead"):
         return read_lookahead(table.inputs, table.labels, given, table.place)
-    if given.get("neuron"):
-        is_winnow = given.get("transfer") == "threshold"
-        require_neuron_inputs(table.inputs, table.place, is_winnow, table.scale, table.written)
-    else:
-        require_integers(table.inputs, table.place, table.scale, table.written)
-    settings, examples = read_examples(table.inputs, table.labels, given, table.place)
+    settings, examples = read_examples(
+        table.inputs, table.labels, given, table.place, table.scale, table.written
+    )
     announce(forecast_blocks(settings, examples, all_cells))
     return settings, examples
 
@@ -143,8 +143,7 @@ def load_points(source: str, flags: Flags) -> tuple[list[Vector], int]:
     """Integer points, and P."""
     picks = {name: flags[name] for name in ("columns", "format")}
     table = _reported(tables.read_points(source, scale=scale(flags), **picks), flags)
-    require_integers(table.inputs, table.place, table.scale, table.written)
-    return read_points(table.inputs, flags["range"], table.place)
+    return read_points(table.inputs, flags["range"], table.place, table.scale, table.written)
 
 
 def _reported(table: tables.Table, flags: Flags) -> tables.Table:

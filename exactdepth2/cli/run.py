@@ -1,58 +1,92 @@
 """`exactdepth2 run`."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import click
 
-from exactdepth2.arguments.examples import Example
+from exactdepth2.arithmetic.enclosure import Enclosure
 from exactdepth2.arithmetic.numbers import text
 from exactdepth2.checks.figures import describe, figure, written
 from exactdepth2.cli import options, output
+from exactdepth2.cli.lessons import Lesson, read_lesson
 from exactdepth2.cli.output import Status
 from exactdepth2.engine.dask.spreading import spread
 from exactdepth2.engine.run import Run, Trial, make_experts
 from exactdepth2.errors import LimitError
+from exactdepth2.files.text import source_name
+from exactdepth2.learners.stored import require_place
 
 
 @click.command()
-@click.argument("data")
+@click.argument("data", required=False)
+@click.option("--predict", metavar="QUERIES", help="Afterwards, predict on these patterns.")
+@click.option("--save", metavar="FILE", help="Store the learner, even if the run is stopped.")
+@click.option("--resume", metavar="FILE", help="Go on from a stored learner, with its settings.")
 @options.together(options.learner, options.example_table, options.cluster)
 @options.together(options.digits, options.all_rows, options.as_json)
-def run(data: str, **flags: Any) -> Status:
-    """Predict on each row of DATA, then learn from its label."""
-    settings, examples = options.load_examples(data, flags)
-    with spread(settings, flags["workers"], flags["scheduler"]) as make_blocks:
-        learner = Run(settings, len(examples), partial(make_experts, make_blocks=make_blocks))
-        trials, status = _learn(learner, examples)
-        if flags["as_json"]:
-            _print_json(learner, trials, complete=status == Status.WELL)
-        else:
-            _print_table(learner, trials, examples, flags["all_rows"])
+def run(data: str | None, save: str | None, **flags: Any) -> Status:
+    """Predict on each row of DATA, then learn from its label.
+
+    With --resume, DATA holds only the new rows, and may be left out.
+    """
+    if save is not None:
+        require_place(save)
+    lesson = read_lesson(data, flags)
+    start, length = lesson.start, len(lesson.start.examples) + len(lesson.examples)
+    with spread(start.settings, flags["workers"], flags["scheduler"]) as make_blocks:
+        learner = Run(start.settings, length, partial(make_experts, make_blocks=make_blocks))
+        start.replay(learner, output.track)
+        trials, answers, status = _follow(lesson, learner)
+        with ExitStack() as last:  # so that a file that cannot be written costs nothing else
+            if flags["as_json"]:
+                last.callback(_print_json, learner, lesson, trials, answers, status == Status.WELL)
+            else:
+                last.callback(_print_tables, learner, lesson, trials, answers, flags["all_rows"])
+            if save is not None:
+                # A table's six places are for reading, and no setting of the learner's.
+                digits = options.places(flags | {"as_json": True})
+                start = start._replace(settings=replace(start.settings, digits=digits))
+                start.after(learner).save(save)
+                if len(trials) < len(lesson.examples):
+                    rest = f"Resume it with the examples from number {len(trials) + 1:,} on."
+                    click.echo(f"The learner is in {source_name(save)}. {rest}", err=True)
     return status
 
 
-def _learn(learner: Run, examples: Sequence[Example]) -> tuple[list[Trial], Status]:
-    """The trials that were finished, and why there are no more."""
+def _follow(lesson: Lesson, learner: Run) -> tuple[list[Trial], list[Enclosure], Status]:
+    """The trials and the queries that were finished, and why there are no more."""
     trials: list[Trial] = []
+    answers: list[Enclosure] = []
+    before = learner.trials
     try:
-        for example in output.track(examples, "Learning"):
-            trials.append(learner.update(example))
+        trials += map(learner.update, output.track(lesson.examples, "Learning"))
+        answers += map(learner.predict, output.track(lesson.queries or [], "Predicting"))
     except KeyboardInterrupt:
-        if learner.last_trial and learner.trials > len(trials):
+        if learner.last_trial and learner.trials > before + len(trials):
             trials.append(learner.last_trial)
         click.echo(f"Interrupted after {len(trials):,} trials.", err=True)
-        return trials, Status.INTERRUPTED
+        return trials, answers, Status.INTERRUPTED
     except LimitError as error:
-        click.echo(f"Error: on trial {len(trials) + 1:,}, {output.message(error)}", err=True)
-        return trials, Status.UNDECIDED
-    return trials, Status.WELL
+        is_learning = len(trials) < len(lesson.examples)
+        place = f"trial {learner.trials + 1:,}" if is_learning else f"query {len(answers) + 1:,}"
+        click.echo(f"Error: on {place}, {output.message(error)}", err=True)
+        return trials, answers, Status.UNDECIDED
+    return trials, answers, Status.WELL
 
 
-def _print_json(learner: Run, trials: Sequence[Trial], complete: bool) -> None:
-    settings = learner.settings.to_json()
-    body = {
+def _print_json(
+    learner: Run,
+    lesson: Lesson,
+    trials: Sequence[Trial],
+    answers: Sequence[Enclosure],
+    complete: bool,
+) -> None:
+    settings = learner.settings.to_json() | {"digits": learner.settings.digits}
+    body: dict[str, object] = {
         "trials": [
             {"prediction": written(t.prediction, settings), "loss": written(t.loss, settings)}
             for t in trials
@@ -61,18 +95,32 @@ def _print_json(learner: Run, trials: Sequence[Trial], complete: bool) -> None:
         "blocks": learner.block_count,
         "complete": complete,
     }
-    output.print_json("run", settings | {"digits": learner.settings.digits}, body)
+    if lesson.queries is not None:
+        body["queries"] = [{"prediction": written(answer, settings)} for answer in answers]
+    output.print_json("run", settings | lesson.start.form.stated(), body)
 
 
-def _print_table(
-    learner: Run, trials: Sequence[Trial], examples: Sequence[Example], all_rows: bool
+def _print_tables(
+    learner: Run,
+    lesson: Lesson,
+    trials: Sequence[Trial],
+    answers: Sequence[Enclosure],
+    all_rows: bool,
 ) -> None:
-    total_loss = learner.total_loss()
-    click.echo(describe(learner.settings.to_json()) + "\n")
-    rows = [
-        [str(number), text(y), figure(trial.prediction), figure(trial.loss)]
-        for number, (trial, (_, y)) in enumerate(zip(trials, examples, strict=False), 1)
-    ]
-    output.print_table([">trial", ">label", ">prediction", ">loss"], rows, all_rows)
+    total_loss, first = learner.total_loss(), learner.trials - len(trials) + 1
+    click.echo(describe(learner.settings.to_json()))
+    if lesson.examples:
+        pairs = zip(trials, lesson.examples, strict=False)
+        rows = [
+            [str(number), text(y), figure(trial.prediction), figure(trial.loss)]
+            for number, (trial, (_, y)) in enumerate(pairs, first)
+        ]
+        click.echo()
+        output.print_table([">trial", ">label", ">prediction", ">loss"], rows, all_rows)
     blocks = "" if learner.settings.neuron else f", {learner.block_count:,} blocks"
-    click.echo(f"\nTotal loss {figure(total_loss)}{blocks}.")
+    over = f" over all {learner.trials:,} trials" * (first > 1)
+    click.echo(f"\nTotal loss {figure(total_loss)}{over}{blocks}.")
+    if answers:
+        click.echo()
+        rows = [[str(number), figure(answer)] for number, answer in enumerate(answers, 1)]
+        output.print_table([">query", ">prediction"], rows, all_rows)

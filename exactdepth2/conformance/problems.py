@@ -1,7 +1,7 @@
 """What an implementation is asked, and the exact learners' answers to it."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, TypeAlias
@@ -105,14 +105,6 @@ def pose(
         raise InputError("a case needs at least one pattern, and one label for each")
     asked = pattern(query, "query") if kind == "batch" else ()
     return Problem(kind, settings, patterns, labels, asked)
-
-
-def options_of(settings: Mapping[str, Any]) -> Options:
-    """The keyword arguments that the protocol's settings stand for."""
-    names = {"d": "fan_in", "P": "range", "C": "box", "U": "norm"}
-    names |= {name: name for name in ("transfer", "profile", "monotone", "delta", "rate")}
-    given: Any = {names[key]: settings[key] for key in names if settings.get(key) is not None}
-    return Options(**given)  # type: ignore[typeddict-item]
 
 
 def volumes(problem: Problem) -> Answers:

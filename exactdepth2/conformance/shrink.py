@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from exactdepth2.arguments.settings import Options
+from exactdepth2.arguments.settings import Options, options_of
 from exactdepth2.arithmetic.numbers import fraction
 from exactdepth2.conformance.cases import LOOSEST, make_case
 from exactdepth2.conformance.diagnosis import reproduces
 from exactdepth2.conformance.faults import Fault
 from exactdepth2.conformance.play import Ask, Outcome, play
-from exactdepth2.conformance.problems import Problem, options_of, pose
+from exactdepth2.conformance.problems import Problem, pose
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.arrangement import input_range
 from exactdepth2.paper.algorithm import Pattern

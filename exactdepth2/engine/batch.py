@@ -1,15 +1,14 @@
 """Section 4: the batch learner, which is Lookahead Prediction stopped at a random trial τ."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from secrets import randbits
-from typing import Unpack
 
-from exactdepth2.arguments.examples import Example, read_batch, read_numbers
-from exactdepth2.arguments.settings import Options, Settings
+from exactdepth2.arguments.examples import Example
+from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.dice import Dice
 from exactdepth2.arithmetic.enclosure import Enclosure
-from exactdepth2.arithmetic.numbers import Number, integer, text
+from exactdepth2.arithmetic.numbers import integer, text
 from exactdepth2.engine.nodes import Nodes, TrainingCells
 from exactdepth2.engine.run import Run
 from exactdepth2.geometry.cells import require_room
@@ -55,41 +54,6 @@ class Batch:
         for example in self.examples[:tau]:
             run.update(example)
         return run.predict(x)
-
-
-class BatchLearner:
-    """Theorem 4.2's learner for the m examples (`xs`, `ys`), whose inputs are any rationals.
-
-    It takes the settings of `Learner`, less `range`, `box` and `neuron`. Queries change nothing.
-
-    >>> learner = BatchLearner([["1/2"], [3]], [1, 0], digits=4)
-    >>> learner.query([2])
-    BatchPrediction(by_tau=(Enclosure(1/2), Enclosure(0.5415…), Enclosure(0.4983…)), nodes=6)
-    >>> learner.predict([2], seed=1) in learner.query([2]).by_tau
-    True
-    """
-
-    def __init__(
-        self, xs: Iterable[Iterable[Number]], ys: Iterable[Number], **settings: Unpack[Options]
-    ) -> None:
-        self._batch = Batch(*read_batch(xs, ys, settings))
-
-    def query(self, x: Iterable[Number]) -> BatchPrediction:
-        """The prediction for a pattern at every τ."""
-        return self._batch.query(self._pattern(x))
-
-    def predict(self, x: Iterable[Number], seed: int | None = None) -> Enclosure:
-        """The prediction at a τ drawn uniformly from 0, …, m. An integer `seed` fixes the draw."""
-        (tau,) = draw_taus(len(self._batch.examples), 1, seed)
-        return self._batch.predict(self._pattern(x), tau)
-
-    @property
-    def settings(self) -> dict[str, object]:
-        """The settings in use, with defaults filled in, as the commands' JSON gives them."""
-        return self._batch.settings.to_batch_json()
-
-    def _pattern(self, x: Iterable[Number]) -> Pattern:
-        return read_numbers(x, "x[{}]".format, self._batch.settings.N)
 
 
 def draw_taus(m: int, queries: int, seed: int | None) -> list[int]:

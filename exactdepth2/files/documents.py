@@ -59,9 +59,9 @@ def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return document
 
 
-def read_json(source: str) -> object:
+def read_json(source: str, most: int | None = None) -> object:
     """The JSON at a path, or on standard input for "-"."""
-    text = read_text(source)
+    text = read_text(source, most=most)
     with located(source_name(source)):
         return parse_json(text)
 
@@ -74,9 +74,10 @@ def require_replaceable(path: str, mark: str, kind: str) -> None:
             f"cannot write a {kind} to {shown(path)}; name a file in a folder that exists"
         )
     if os.path.lexists(path):
-        with suppress(InputError, LimitError):
-            if os.path.isfile(path) and mark in (read_text(path)[:200] or mark):
-                return
+        if os.path.isfile(path):
+            with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+                if mark in (file.read(200) or mark):
+                    return
         raise InputError(f"{name} exists and is not a {kind}; name another file")
 
 

@@ -33,6 +33,11 @@ class Table:
     """Sentences for the user, on choices that may not be what was meant."""
     _file: Columns = field(repr=False, compare=False)
 
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        """Those of the inputs, if the file names them."""
+        return tuple(self.input_names) if self._file.layout.header else None
+
     def place(self, row: int, column: int | None) -> str:
         """Where the user finds `inputs[row][column]`, or `labels[row]` if `column` is None."""
         if column is None:

@@ -26,27 +26,27 @@ def source_name(source: str) -> str:
     return source if source and source.isprintable() else repr(source)
 
 
-def read_text(source: str, gzipped: bool = False) -> str:
+def read_text(source: str, gzipped: bool = False, most: int | None = None) -> str:
     """The UTF-8 text at a path, or on standard input for "-"."""
-    name = source_name(source)
+    name, most = source_name(source), most or limits.FILE_BYTES
     if source == "-" and sys.stdin is None:
         raise InputError("standard input is closed; give the name of a file")
     try:
         with nullcontext(sys.stdin.buffer) if source == "-" else open(source, "rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
+            content = file.read(most + 1)
     except (OSError, ValueError) as error:  # ValueError: no file can have this name
         raise InputError(f"cannot read {name}: {getattr(error, 'strerror', error)}") from None
-    if gzipped and len(content) <= limits.FILE_BYTES:
+    if gzipped and len(content) <= most:
         try:
-            content = gzip.open(io.BytesIO(content)).read(limits.FILE_BYTES + 1)  # noqa: SIM115
+            content = gzip.open(io.BytesIO(content)).read(most + 1)  # noqa: SIM115
         except (OSError, EOFError, zlib.error):
             raise InputError(
                 f"{name} is not a whole gzip file; fetch it again, "
                 "or if it is already unpacked, take .gz off its name"
             ) from None
         name += ", once unpacked,"
-    if len(content) > limits.FILE_BYTES:
-        raise LimitError(f"{name} is past the limit of {limits.FILE_BYTES:,} bytes; use part of it")
+    if len(content) > most:
+        raise LimitError(f"{name} is past the limit of {most:,} bytes; use part of it")
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:

@@ -11,7 +11,7 @@ from exactdepth2.arguments.examples import forecast_blocks, read_examples
         ([[1]], [1, 0], {}, "not 2 for 1"),
         ([["1.001"]], [1], {"neuron": True}, "from 0 to 1"),
         ([["-0.001"]], [1], {"neuron": True}, "from 0 to 1"),
-        ([["1/2"]], [1], {"neuron": True, "transfer": "threshold"}, "inputs 0 or 1"),
+        ([["1/2"]], [1], {"neuron": True, "transfer": "threshold"}, "not 0 or 1"),
         ([[1]], ["1/2"], {"transfer": "threshold"}, "labels 0 or 1"),
         ([[1]], ["1.001"], {}, "from 0 to 1"),
         ([[1]], ["-1.001"], {"transfer": "tanh"}, "from -1 to 1"),

@@ -10,9 +10,10 @@ from exactdepth2 import limits
 from exactdepth2.checks import expected_loss
 from exactdepth2.checks.conversion import Situation, Term, batch_terms, conversion
 from exactdepth2.checks.expected_loss import check_batch
-from exactdepth2.engine.batch import Batch, BatchLearner
+from exactdepth2.engine.batch import Batch
 from exactdepth2.engine.nodes import Nodes, TrainingCells
 from exactdepth2.errors import InputError, LimitError
+from exactdepth2.learners.batch import BatchLearner
 
 XS, YS = [["1/2", 0], [1, "1/3"], [-1, 2]], [0, 1, 1]
 

@@ -8,10 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdepth2.arguments.examples import read_batch
-from exactdepth2.engine.batch import BatchLearner, draw_taus
-from exactdepth2.engine.learner import Learner
+from exactdepth2.engine.batch import draw_taus
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.arrangement import Arrangement
+from exactdepth2.learners.batch import BatchLearner
+from exactdepth2.learners.online import Learner
 from exactdepth2.points import cells
 from tests.traces import traces
 

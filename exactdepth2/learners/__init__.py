@@ -1,0 +1,1 @@
+"""The learners as users see them, and their stored form."""
