@@ -41,7 +41,9 @@ def test_commands_print_what_the_page_shows(page, tmp_path):
 
 
 @pages_with("pycon")
-def test_python_examples_print_what_the_page_shows(page):
+def test_python_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
     session = "\n".join(blocks(page, "pycon"))
     examples = doctest.DocTestParser().get_doctest(session, {}, page.name, str(page), 0)
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed == 0
