@@ -4,25 +4,7 @@ The names in `__all__` and in `exactdepth2.testing` are the public API; docs/api
 Everything else may change.
 """
 
-from exactdepth2.arguments.rules import Rule
-from exactdepth2.arguments.transfers import Transfer
-from exactdepth2.arithmetic.enclosure import Enclosure
-from exactdepth2.arithmetic.guarded import exp, ln
-from exactdepth2.checks.check import check
-from exactdepth2.checks.counterexamples import refute
-from exactdepth2.checks.expected_loss import BatchReport, check_batch
-from exactdepth2.checks.report import Report
-from exactdepth2.checks.verdicts import Bracket, Claim
-from exactdepth2.engine.batch import BatchPrediction
-from exactdepth2.engine.regions import Block
-from exactdepth2.engine.run import Trial
-from exactdepth2.errors import InputError, LimitError
-from exactdepth2.learners.batch import BatchLearner
-from exactdepth2.learners.online import Learner
-from exactdepth2.plotting import plot
-from exactdepth2.points import cells, weights
-
-__all__ = [
+__all__ = [  # noqa: F405
     "BatchLearner",
     "BatchPrediction",
     "BatchReport",
@@ -46,3 +28,20 @@ __all__ = [
     "refute",
     "weights",
 ]
+
+# The names load on first use. The command runs this file before it can catch Ctrl-C, so nothing
+# is imported here, not even `typing`.
+TYPE_CHECKING: bool = False
+if TYPE_CHECKING:
+    from exactdepth2._public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from exactdepth2 import _public
+
+        return globals().setdefault(name, getattr(_public, name))
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__} - {"TYPE_CHECKING"})

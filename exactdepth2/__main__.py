@@ -1,6 +1,18 @@
-"""`python -m exactdepth2`."""
+"""`exactdepth2` and `python -m exactdepth2` both start here."""
 
-from exactdepth2.cli.main import main
+
+def main() -> None:
+    """Loading the commands takes a while, so signals are seen to first."""
+    try:
+        from exactdepth2.cli.signals import exit_on_signals
+
+        exit_on_signals()
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+    from exactdepth2.cli.main import main as command
+
+    command()
+
 
 if __name__ == "__main__":
     main()

@@ -1,7 +1,6 @@
 """The `exactdepth2` command: its subcommands, and what becomes of errors."""
 
 import gc
-import signal
 import sys
 from collections.abc import Sequence
 
@@ -22,6 +21,8 @@ from exactdepth2.cli import (
     validate,
 )
 from exactdepth2.cli.output import Status, message
+from exactdepth2.cli.signals import interruptibly
+from exactdepth2.cli.streams import Stream
 from exactdepth2.engine.blocks import COLLECTOR_THRESHOLDS
 from exactdepth2.errors import InputError, LimitError
 
@@ -67,24 +68,27 @@ def execute(arguments: Sequence[str]) -> int:
     except (InputError, LimitError) as error:
         click.echo(f"Error: {message(error)}", err=True)
         return Status.BAD_INPUT if isinstance(error, InputError) else Status.UNDECIDED
-    except OSError as error:  # a closed pipe or a full disk under standard output
-        sys.stdout = None  # or Python would try to flush it again
-        if isinstance(error, BrokenPipeError):
-            return Status.PIPE_CLOSED
-        click.echo(f"Error: {error.strerror or error}", err=True)
-        return Status.BAD_INPUT
+    except OSError as error:
+        return _report(error)
     except MemoryError:
         click.echo("Error: out of memory; lower --max-blocks, or use --workers", err=True)
         return Status.UNDECIDED
 
 
+def _report(error: OSError) -> Status:
+    if isinstance(error, BrokenPipeError):
+        return Status.PIPE_CLOSED
+    click.echo(f"Error: {error.strerror or error}", err=True)
+    return Status.BAD_INPUT
+
+
 def main() -> None:
     gc.set_threshold(*COLLECTOR_THRESHOLDS)
-    # Leave by an exception, so that clients and workers are stopped too.
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(execute(sys.argv[1:]))
+    sys.stdout = results = Stream(1)
+    sys.stderr = Stream(2)
+    sys.exit(interruptibly(lambda: _unless_lost(results, execute(sys.argv[1:]))))
+
+
+def _unless_lost(results: Stream, status: int) -> int:
+    """Lost results change the status. Lost notes on standard error do not."""
+    return status if results.error is None or status == Status.BAD_INPUT else _report(results.error)
