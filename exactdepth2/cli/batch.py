@@ -9,6 +9,7 @@ from exactdepth2.arguments.examples import read_batch
 from exactdepth2.arithmetic.numbers import integer, json_integer
 from exactdepth2.checks.figures import describe, figure, written
 from exactdepth2.cli import options, output
+from exactdepth2.cli.output import Status
 from exactdepth2.engine.batch import Batch, draw_taus
 
 
@@ -18,7 +19,7 @@ from exactdepth2.engine.batch import Batch, draw_taus
 @click.option("--seed", metavar="NUMBER", help="Fixes the draws of τ.  [default: a fresh one]")
 @options.together(options.rule, options.max_blocks, options.example_table)
 @options.together(options.digits, options.all_rows, options.as_json)
-def batch(data: str, queries: str, **flags: Any) -> None:
+def batch(data: str, queries: str, **flags: Any) -> Status:
     """Predict on QUERIES with section 4's batch learner of DATA."""
     table = options.load_table(data, flags)
     given = options.learner_options(flags)
@@ -27,7 +28,8 @@ def batch(data: str, queries: str, **flags: Any) -> None:
     seed = randbits(32) if flags["seed"] is None else integer(flags["seed"], "--seed")
     taus = draw_taus(len(examples), len(patterns), seed)
     learner = Batch(settings, examples)
-    answers = list(zip(taus, map(learner.query, output.track(patterns, "Queries")), strict=True))
+    asked = zip(taus, map(learner.query, output.track(patterns, "Queries")), strict=True)
+    answers, status = output.until_stopped(asked, "query")
     used = settings.to_batch_json()
     if flags["as_json"]:
         results = [
@@ -40,7 +42,7 @@ def batch(data: str, queries: str, **flags: Any) -> None:
             for tau, answer in answers
         ]
         used |= {"seed": json_integer(seed), "digits": settings.digits}
-        output.print_json("batch", used, {"queries": results})
+        output.print_json("batch", used, {"queries": results, "complete": status == Status.WELL})
     else:
         click.echo(f"{describe(used)}, seed = {json_integer(seed)}\n")
         rows = [
@@ -48,3 +50,4 @@ def batch(data: str, queries: str, **flags: Any) -> None:
             for number, (tau, answer) in enumerate(answers, 1)
         ]
         output.print_table([">query", ">τ", ">prediction", ">nodes"], rows, flags["all_rows"])
+    return status

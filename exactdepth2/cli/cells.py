@@ -7,11 +7,24 @@ import click
 from exactdepth2.arguments.points import read_box, read_max_blocks
 from exactdepth2.arithmetic.numbers import json_integer, text
 from exactdepth2.cli import options, output, plots
+from exactdepth2.cli.output import Status
 from exactdepth2.errors import InputError
 from exactdepth2.files.text import source_name
-from exactdepth2.geometry.cells import arrange, forecast, sorted_cells
-from exactdepth2.geometry.weights import cramer_bound, find_weights
+from exactdepth2.geometry.cells import (
+    arrange,
+    cells_in_order,
+    forecast,
+    label_of,
+    sorted_cells,
+    spell_labels,
+)
+from exactdepth2.geometry.cuts import Cell
+from exactdepth2.geometry.vectors import Vector
+from exactdepth2.geometry.weights import arrange_for_weights, cramer_bound, verified_weights
 from exactdepth2.paper.lemmas import paper_box
+
+_PLOTTED_POINTS = 40
+"""A picture shows no label as long as this, so it needs no more of one."""
 
 _shared = options.together(
     options.range_, options.max_blocks, options.point_table, options.all_rows, options.as_json
@@ -23,7 +36,7 @@ _shared = options.together(
 @options.box
 @_shared
 @plots.plot
-def cells(points: str, plot: str | None, **flags: Any) -> None:
+def cells(points: str, plot: str | None, **flags: Any) -> Status:
     """Cut the box by POINTS, and give each cell's exact volume.
 
     Character i of a cell's label is its output on point i.
@@ -35,47 +48,74 @@ def cells(points: str, plot: str | None, **flags: Any) -> None:
     C = read_box(flags["box"], d, P)
     output.announce(forecast([vectors], d, None))
     arrangement = arrange(vectors, C, read_max_blocks(flags["max_blocks"], d), output.track)
-    labelled = sorted_cells(arrangement)
-    rows = [(label, str(cell.volume)) for label, cell in output.track(labelled, "Measuring")]
-    if flags["as_json"]:
-        body = {"cells": [{"label": label, "volume": volume} for label, volume in rows]}
-        output.print_json("cells", {"d": d, "P": text(P), "C": text(C)}, body)
+    heading = f"{len(arrangement):,} cells: d = {d}, P = {text(P)}, C = {text(C)}\n"
+
+    def row(cell: Cell) -> list[str]:
+        return [label_of(cell, vectors), str(cell.volume)]
+
+    if flags["as_json"] or flags["all_rows"]:
+        labelled = output.track(sorted_cells(arrangement), "Measuring")
+        measured = ((label, str(cell.volume)) for label, cell in labelled)
+        rows, status = output.until_stopped(measured, "cell")
+        if flags["as_json"]:
+            listed = [{"label": label, "volume": volume} for label, volume in rows]
+            body = {"cells": listed, "complete": status == Status.WELL}
+            output.print_json("cells", {"d": d, "P": text(P), "C": text(C)}, body)
+        else:
+            click.echo(heading)
+            output.print_table(["label", "volume"], rows)
     else:
-        click.echo(f"{len(rows):,} cells: d = {d}, P = {text(P)}, C = {text(C)}\n")
-        output.print_table(["label", "volume"], rows, flags["all_rows"])
-    if plot:
+        status = Status.WELL
+        click.echo(heading)
+        output.print_table(["label", "volume"], cells_in_order(arrangement), False, row)
+    if plot and status == Status.WELL:
         from exactdepth2.cli.plots.cells import draw
 
-        plots.save(draw(labelled, vectors, C, source_name(points)), plot)
+        start = vectors[:_PLOTTED_POINTS]
+        shapes = [(label_of(cell, start), cell) for cell in cells_in_order(arrangement)]
+        plots.save(draw(shapes, vectors, C, source_name(points)), plot)
+    return status
 
 
 @click.command()
 @click.argument("points")
 @click.option("--minimal", is_flag=True, help="Make each cell's largest weight as small as can be.")
 @_shared
-def weights(points: str, minimal: bool, **flags: Any) -> None:
+def weights(points: str, minimal: bool, **flags: Any) -> Status:
     """Give integer weights for each cell of POINTS (Lemma 3.3)."""
     vectors, P = options.load_points(points, flags)
     d = len(vectors[0])
     output.announce(forecast([vectors], d, None))
-    found = find_weights(vectors, minimal, read_max_blocks(flags["max_blocks"], d), output.track)
-    largest = max(abs(c) for vector in found.values() for c in vector)
+    room = read_max_blocks(flags["max_blocks"], d)
+    arrangement = arrange_for_weights(vectors, room, output.track)
+    verified = verified_weights(arrangement, minimal, output.track)
+    found, status = output.until_stopped(verified, "cell")
+    largest = max(abs(c) for _, vector in found for c in vector)
+    spell = spell_labels(arrangement, vectors)
+
+    def row(cell: tuple[int, Vector]) -> list[str]:
+        label, vector = cell
+        return [spell(label), *map(text, vector)]
+
     if flags["as_json"]:
         body = {
             "cells": [
-                {"label": label, "weights": [json_integer(c) for c in vector]}
-                for label, vector in found.items()
+                {"label": spell(label), "weights": [json_integer(c) for c in vector]}
+                for label, vector in found
             ],
             "largest": json_integer(largest),
             "cramer_bound": text(cramer_bound(d, P)),
             "bound": text(paper_box(d, P)),
+            "complete": status == Status.WELL,
         }
         output.print_json("weights", {"d": d, "P": text(P), "minimal": minimal}, body)
     else:
-        click.echo(f"{len(found):,} cells: d = {d}, P = {text(P)}\n")
-        rows = [[label, *map(text, vector)] for label, vector in found.items()]
-        output.print_table(["label", *(f">c{i}" for i in range(d + 1))], rows, flags["all_rows"])
+        click.echo(f"{len(arrangement):,} cells: d = {d}, P = {text(P)}\n")
+        headings = ["label", *(f">c{i}" for i in range(d + 1))]
+        output.print_table(headings, found, flags["all_rows"], row)
+        so_far = "" if status == Status.WELL else " so far"
         click.echo(
-            f"\nThe largest weight is {text(largest)}. Cramer's rule allows "
+            f"\nThe largest weight{so_far} is {text(largest)}. Cramer's rule allows "
             f"{text(cramer_bound(d, P))}, and Lemma 3.3 allows {text(paper_box(d, P))}."
         )
+    return status

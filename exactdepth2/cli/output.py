@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -65,14 +65,20 @@ def print_json(command: str, settings: Mapping[str, object], body: Mapping[str, 
     click.echo(json.dumps(document, default=as_text))
 
 
-def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]], whole: bool = True) -> None:
-    """Unless `whole`, a long table shows only its ends."""
-    left_out = 0 if whole else len(rows) - 2 * _ROWS_AT_EACH_END
+def print_table(
+    headings: Sequence[str],
+    items: Sequence[Any],
+    whole: bool = True,
+    row: Callable[[Any], Sequence[str]] = list,
+) -> None:
+    """Unless `whole`, a long table shows only its ends. Only items that show go through `row`."""
+    left_out = 0 if whole else len(items) - 2 * _ROWS_AT_EACH_END
     if left_out > 1:
-        rows = [*rows[:_ROWS_AT_EACH_END], ["..."], *rows[-_ROWS_AT_EACH_END:]]
-    click.echo(table(headings, rows, _width()))
-    if left_out > 1:
+        first, last = items[:_ROWS_AT_EACH_END], items[-_ROWS_AT_EACH_END:]
+        click.echo(table(headings, [*map(row, first), ["..."], *map(row, last)], _width()))
         click.echo(f"({left_out:,} rows left out; --all or --json prints them)")
+    else:
+        click.echo(table(headings, list(map(row, items)), _width()))
 
 
 def print_sheet(sheet: Sheet) -> None:
@@ -103,6 +109,23 @@ def track(items: Sequence[T], heading: str) -> Iterable[T]:
         for item in items:
             yield item
             advance()
+
+
+def until_stopped(results: Iterable[T], noun: str) -> tuple[list[T], Status]:
+    """The results that come before Ctrl-C or a limit, and the status. With none, that is raised."""
+    finished: list[T] = []
+    try:
+        finished += results
+    except (KeyboardInterrupt, LimitError) as stop:
+        if not finished:
+            raise
+        place = f"{noun} {len(finished) + 1:,}"
+        if isinstance(stop, LimitError):
+            click.echo(f"Error: on {place}, {message(stop)}", err=True)
+            return finished, Status.UNDECIDED
+        click.echo(f"Interrupted on {place}.", err=True)
+        return finished, Status.INTERRUPTED
+    return finished, Status.WELL
 
 
 def announce(most_blocks: int) -> None:

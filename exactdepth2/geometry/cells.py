@@ -8,7 +8,7 @@ from exactdepth2.errors import LimitError
 from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.geometry.counting import count_cells
 from exactdepth2.geometry.cuts import Cell
-from exactdepth2.geometry.vectors import Vector
+from exactdepth2.geometry.vectors import Vector, dot
 from exactdepth2.paper.lemmas import most_cells
 from exactdepth2.progress import Track, untracked
 
@@ -71,8 +71,40 @@ def spell_labels(arrangement: Arrangement, points: Sequence[Vector]) -> Callable
     return lambda label: "".join(pick(f"{label:b}".zfill(width)[::-1]))
 
 
+def cells_in_order(arrangement: Arrangement) -> list[Cell]:
+    """The cells in the order of their labels as text, found without any label.
+
+    The parts of a split cell agree on all earlier points, so all of the silent part comes first.
+    """
+    silent_part = {
+        parent: cut.splits.start + 2 * i
+        for cut in arrangement.history
+        for i, parent in enumerate(cut.splits.parents)
+    }
+    cells, waiting = [], [0]
+    while waiting:
+        node = waiting.pop()
+        if silent := silent_part.get(node):
+            waiting += (silent + 1, silent)
+        else:
+            cells.append(arrangement.nodes[node])
+    return cells
+
+
+def label_of(cell: Cell, points: Sequence[Vector]) -> str:
+    """One cell's label as text, on points that have cut the box. For all, use `sorted_cells`."""
+    inside = cell.interior()
+    outputs = {point: "01"[dot(inside, (1, *point)) > 0] for point in set(points)}
+    return "".join(map(outputs.__getitem__, points))
+
+
+def labelled_in_order(arrangement: Arrangement) -> list[tuple[int, Cell]]:
+    """`cells_in_order`, each with its label on the distinct points."""
+    labels = {cell.index: label for label, cell in arrangement.labelled_cells()}
+    return [(labels[cell.index], cell) for cell in cells_in_order(arrangement)]
+
+
 def sorted_cells(arrangement: Arrangement) -> list[tuple[str, Cell]]:
-    """The cells in the order of their labels on the points added."""
+    """`cells_in_order`, each with its label as text on the points added."""
     spell = spell_labels(arrangement, [cut.point for cut in arrangement.history])
-    labelled = [(spell(label), cell) for label, cell in arrangement.labelled_cells()]
-    return sorted(labelled, key=itemgetter(0))
+    return [(spell(label), cell) for label, cell in labelled_in_order(arrangement)]

@@ -4,7 +4,7 @@ A vector c = (c₀, …, c_d) fires on x when c₀ + Σcᵢxᵢ ≥ ½. Bit i of
 distinct point.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from math import gcd, isqrt
 from operator import itemgetter
@@ -12,7 +12,7 @@ from operator import itemgetter
 from flint import fmpz_mat
 
 from exactdepth2.geometry.arrangement import Arrangement, input_range
-from exactdepth2.geometry.cells import arrange, spell_labels
+from exactdepth2.geometry.cells import arrange, labelled_in_order, spell_labels
 from exactdepth2.geometry.counting import count_cells
 from exactdepth2.geometry.lattice import integer_point, size, smallest_weights
 from exactdepth2.geometry.vectors import Vector
@@ -132,6 +132,33 @@ def cell_count(points: Iterable[Vector]) -> int:
     return sum(found for found, _ in count_cells(points))
 
 
+def verified_weights(
+    arrangement: Arrangement, minimal: bool = False, track: Track = untracked
+) -> Iterator[tuple[int, Vector]]:
+    """Each cell's label and integer weights, in order, as soon as they are verified. C is ≥ 1."""
+    points = list(arrangement.points)
+    labels = [label for label, _ in labelled_in_order(arrangement)]
+    if len(set(labels)) != cell_count(points):
+        raise AssertionError("some cell is missing")
+    groups: Iterable[dict[int, Vector]]
+    if minimal:
+        groups = ({label: smallest_weights(points, label)} for label in track(labels, "Minimising"))
+    else:
+        found = integer_weights(arrangement, tight=True)
+        groups = [{label: found[label] for label in labels}]
+    for group in groups:
+        if not outputs_match(points, group):
+            raise AssertionError("some cell has no weight vector with its label")
+        yield from group.items()
+
+
+def arrange_for_weights(
+    points: Sequence[Vector], max_blocks: int | None = None, track: Track = untracked
+) -> Arrangement:
+    """Lemma 3.3's box, cut by `points`."""
+    return arrange(points, paper_box(len(points[0]), input_range(points)), max_blocks, track)
+
+
 def find_weights(
     points: Sequence[Vector],
     minimal: bool = False,
@@ -139,14 +166,6 @@ def find_weights(
     track: Track = untracked,
 ) -> dict[str, Vector]:
     """Integer weights for each cell, by its label as text."""
-    arrangement = arrange(points, paper_box(len(points[0]), input_range(points)), max_blocks, track)
-    distinct = list(arrangement.points)
-    if minimal:
-        labels = track([label for label, _ in arrangement.labelled_cells()], "Minimising")
-        found = {label: smallest_weights(distinct, label) for label in labels}
-    else:
-        found = integer_weights(arrangement, tight=True)
-    if not outputs_match(distinct, found) or len(found) != cell_count(distinct):
-        raise AssertionError("some cell has no weight vector with its label")
+    arrangement = arrange_for_weights(points, max_blocks, track)
     spell = spell_labels(arrangement, points)
-    return dict(sorted((spell(label), vector) for label, vector in found.items()))
+    return {spell(label): c for label, c in verified_weights(arrangement, minimal, track)}

@@ -1,0 +1,46 @@
+"""Cells are put in order without their labels, and a table spells only the labels that it shows."""
+
+import tracemalloc
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactdepth2.cli.main import execute
+from exactdepth2.geometry.cells import arrange, cells_in_order, label_of, sorted_cells
+from tests.geometry.flat import point_lists
+
+POINTS = st.integers(1, 3).flatmap(lambda d: point_lists(d, [14, 8, 6][d - 1]))
+
+
+@given(POINTS, st.sampled_from([0, 1, 1000]))
+def test_the_order_is_that_of_the_labels_as_text(points, C):
+    points = [points[-1], *points, *points[::2]]
+    arrangement = arrange(points, C)
+    expected = sorted(
+        ("".join(str(label >> arrangement.points[point] & 1) for point in points), cell)
+        for label, cell in arrangement.labelled_cells()
+    )
+    assert sorted_cells(arrangement) == expected
+    assert [(label_of(cell, points), cell) for cell in cells_in_order(arrangement)] == expected
+
+
+@pytest.mark.parametrize("command", ["cells", "weights"])
+def test_a_table_does_not_hold_every_label(command, tmp_path, capsys, monkeypatch):
+    random = Random(1)
+    points = [tuple(random.sample(range(-999, 999), 2)) for _ in range(40)] * 300
+    monkeypatch.setattr("exactdepth2.cli.options.load_points", lambda *_: (points[:rows], 999))
+    rows = 3
+    execute([command, "-"])  # so that imports are not measured
+    capsys.readouterr()
+    rows = len(points)
+    tracemalloc.start()
+    try:
+        assert execute([command, "-"]) == 0
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    cells = 40 * 39 + 2  # as no three of the points are in line
+    assert capsys.readouterr().out.startswith(f"{cells:,} cells")
+    assert peak < cells * rows / 2
