@@ -7,7 +7,8 @@ Overlapping balls answer False to every comparison, so all decisions go through 
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import NamedTuple, TypeAlias, TypeVar
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from flint import arb, ctx, fmpq
 
@@ -22,6 +23,8 @@ ZERO = fmpq(0)
 ONE = fmpq(1)
 
 _precision_lock = threading.RLock()
+_callers_bits = ContextVar("callers_bits", default=0)
+"""Arb's precision as it was before this thread took its turn."""
 
 
 def settled(value: Real) -> Real:
@@ -51,10 +54,26 @@ def precision(bits: int) -> Iterator[None]:
     """Work on balls of `bits`. Arb has one precision for the process, so threads take turns."""
     with _precision_lock, on_balls():
         before, ctx.prec = ctx.prec, bits
+        outer = _callers_bits.set(_callers_bits.get() or before)
         try:
             yield
         finally:
             ctx.prec = before
+            _callers_bits.reset(outer)
+
+
+def out_of_turn(wait: Callable[[], T]) -> T:
+    """Let other threads have the precision during `wait`, which may be waiting for one of them."""
+    lock: Any = _precision_lock  # Only the methods that `Condition.wait` uses undo any nesting.
+    if not lock._is_owned():
+        return wait()
+    bits, ctx.prec = ctx.prec, _callers_bits.get()
+    nesting = lock._release_save()
+    try:
+        return wait()
+    finally:
+        lock._acquire_restore(nesting)
+        ctx.prec = bits
 
 
 class Attempt(NamedTuple):

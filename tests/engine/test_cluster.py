@@ -1,8 +1,10 @@
 """Blocks on real Dask clusters, all on the loopback address, against blocks in one process."""
 
+import asyncio
 import copyreg
 import gc
 import json
+import logging
 import os
 import pickle
 import signal
@@ -18,7 +20,7 @@ from random import Random
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster, get_worker
+from distributed import Client, LocalCluster, get_worker, worker_client
 from flint import arb, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
@@ -30,7 +32,7 @@ from exactdepth2.cli import run as run_command
 from exactdepth2.cli.main import execute
 from exactdepth2.engine import run
 from exactdepth2.engine.blocks import Blocks
-from exactdepth2.engine.dask import cluster, shards
+from exactdepth2.engine.dask import cluster, connecting, shards
 from exactdepth2.engine.dask.packing import pack
 from exactdepth2.engine.dask.spreading import spread
 from exactdepth2.paper.networks import Gate, SignedNode
@@ -196,6 +198,92 @@ def test_a_transfer_stays_at_home_and_closing_frees_only_what_is_ours(client):
         learner.predict([0, 0])
 
 
+def test_a_shard_that_rebalance_takes_away_is_rebuilt(client, monkeypatch):
+    scheduler = client.cluster.scheduler
+    for setting, value in {"MEASURE": "managed", "SENDER_MIN": 0, "HALF_GAP": 0}.items():
+        monkeypatch.setattr(scheduler, f"MEMORY_REBALANCE_{setting}", value)
+    xs, ys = sequence(3, inputs=2)
+    eventually(lambda: not client.who_has())
+    with Learner(2, range=5, scheduler=client) as learner:
+        trials = [learner.update(xs[0], ys[0])]
+        ((key, (home,)),) = client.who_has().items()
+        ballast = client.scatter(bytes(10**6), workers=[home])
+        eventually(lambda: scheduler.workers[home].memory.managed > 10**6)
+        client.sync(scheduler.rebalance, keys=[key])
+        eventually(lambda: actors_on(client) == 0)
+        trials += map(learner.update, xs[1:], ys[1:])
+    ballast.release()
+    assert trials == list(map(Learner(2, range=5).update, xs, ys))
+
+
+def test_tasks_that_use_the_cluster_do_not_wait_for_each_other(client, tmp_path):
+    xs, ys = sequence(4, inputs=3)
+
+    def task(digits):
+        (tmp_path / str(digits)).touch()
+        while len(list(tmp_path.iterdir())) < 2:
+            time.sleep(0.01)
+        with worker_client() as own:
+            return check(xs, ys, digits=digits, scheduler=own)
+
+    places = zip((5, 90), client.nthreads(), strict=True)
+    futures = [client.submit(task, digits, workers=[worker]) for digits, worker in places]
+    reports = [future.result(timeout=60) for future in futures]
+    assert reports == [check(xs, ys, digits=digits) for digits in (5, 90)]
+
+
+def test_a_frozen_scheduler_is_a_limit_and_the_learner_outlives_it(client, monkeypatch):
+    thaw, scheduler = threading.Event(), client.cluster.scheduler
+
+    async def frozen(**message):
+        while not thaw.is_set():
+            await asyncio.sleep(0.01)
+
+    alone = Learner(1, range=1)
+    with Learner(1, range=1, scheduler=client) as learner:
+        assert learner.update([1], 1) == alone.update([1], 1)
+        with monkeypatch.context() as patch:
+            patch.setattr(cluster, "SCHEDULER_SECONDS", 0.2)
+            for name in ("proxy", "ncores"):
+                patch.setitem(scheduler.handlers, name, frozen)
+            for _ in ("in a call", "in placing the shards again"):
+                with pytest.raises(LimitError, match="scheduler has not answered"):
+                    learner.update([0], 0)
+        thaw.set()
+        assert learner.update([0], 0) == alone.update([0], 0)
+
+
+def test_versions_are_blamed_if_they_differ_and_something_fails(client, data, monkeypatch, capfd):
+    scheduler = client.cluster.scheduler
+    command = ["run", data, "--scheduler", scheduler.address]
+
+    def error():
+        assert execute(command) == 2
+        return capfd.readouterr().err
+
+    with monkeypatch.context() as older:
+        # An older scheduler does not know this argument, which a client sends as it joins.
+        older.setitem(scheduler.handlers, "identity", lambda: {"type": "Scheduler"})
+        assert "answers, but cannot be joined" in error()
+        monkeypatch.setattr(cluster, "version", lambda package: "9999.1")
+        assert "does not work with Dask '9999.1'" in error()
+    assert execute(command) == 0
+    monkeypatch.setattr(shards, "version", lambda package: "0.0")  # which the workers refuse
+    assert "does not work with Dask '9999.1'" in error()
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_dask_is_quiet_until_the_last_learner_closes(first, client):
+    logger = logging.getLogger("distributed")
+    assert logger.isEnabledFor(logging.ERROR)
+    before = logger.level
+    learners = [Learner(1, range=1, scheduler=client.scheduler.address) for _ in range(2)]
+    learners.pop(first).close()
+    is_quiet = not logger.isEnabledFor(logging.CRITICAL)
+    learners.pop().close()
+    assert (is_quiet, logger.level) == (True, before)
+
+
 def test_threads_as_workers_do_not_wait_for_the_precision(monkeypatch):
     xs, ys = sequence(6)
     with users_client(3, processes=False) as threads:
@@ -290,8 +378,11 @@ main.main()
 """
 
 
-@pytest.mark.parametrize("send", [os.kill, os.killpg])
-def test_ctrl_c_stops_every_process_and_keeps_the_finished_trials(send, tmp_path, capsys):
+@pytest.mark.parametrize(
+    ("send", "stops"),
+    [(os.kill, [signal.SIGINT]), (os.killpg, [signal.SIGHUP, signal.SIGINT, signal.SIGTERM])],
+)
+def test_signals_stop_every_process_and_keep_the_finished_trials(send, stops, tmp_path, capsys):
     xs, ys = sequence(150, size=1000)
     flags = ["run", "--json", "-P", "1000"]
     command = [sys.executable, "-c", ANNOUNCING, *flags, table(tmp_path, xs, ys), "--workers", "2"]
@@ -300,14 +391,18 @@ def test_ctrl_c_stops_every_process_and_keeps_the_finished_trials(send, tmp_path
         try:
             assert process.stderr.readline() == "under way\n"
             children = psutil.Process(process.pid).children(recursive=True)
-            send(process.pid, signal.SIGINT)
+            for stop in stops:
+                send(process.pid, stop)
             out, err = process.communicate(timeout=30)
         finally:
             process.kill()
     result = json.loads(out)
     count = len(result["trials"])
     assert 5 <= count < 150
-    assert (process.returncode, err) == (130, f"Interrupted after {count} trials.\n")
+    assert (process.returncode - 128 in stops, err) == (
+        True,
+        f"Interrupted after {count} trials.\n",
+    )
     assert len(children) >= 2
     eventually(lambda: not any(map(is_alive, children)))
     assert execute([*flags, table(tmp_path, xs[:count], ys[:count])]) == 0
@@ -374,7 +469,7 @@ def test_bad_flags_get_one_line(command, flags, status, words, tmp_path, capfd):
 
 @pytest.mark.parametrize("listens", [False, True])
 def test_a_port_with_no_scheduler_gets_one_line(listens, data, monkeypatch, capfd):
-    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(connecting, "CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         if listens:

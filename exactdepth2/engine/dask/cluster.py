@@ -1,36 +1,26 @@
-"""All that we ask of Dask: a cluster, an actor on each worker, and calls that cannot hang."""
+"""All that we ask of a Dask cluster: an actor on each worker, and calls that cannot hang."""
 
 import asyncio
-import logging
-import os
-import re
-import signal
+import math
 import time
 import weakref
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
-from multiprocessing import resource_tracker
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from typing import Any, NoReturn
 
-import dask.config
-from distributed import Client, LocalCluster, Security, rpc
+from distributed.actor import ProxyRPC
+from distributed.protocol.serialize import to_serialize
 
 from exactdepth2.errors import InputError, LimitError, shown
-
-CONNECT_SECONDS = 5
-"""How long a scheduler may take to answer."""
 
 WORKER_SECONDS = 30
 """How long workers may take to appear, and then to accept an actor."""
 
-_LOCAL_CONFIGURATION = {
-    # Sampling the workers' stacks only slows them.
-    "distributed.worker.profile.enabled": False,
-    "distributed.admin.system-monitor.gil.enabled": False,
-    # Dask would set these in our own environment too.
-    "distributed.nanny.pre-spawn-environ": {},
-}
+SCHEDULER_SECONDS = 30
+"""How long a scheduler that has answered before may be silent."""
+
+_POLL_SECONDS = 0.2
 
 
 class WorkerLost(Exception):
@@ -40,52 +30,89 @@ class WorkerLost(Exception):
 class Actors:
     """Objects on workers, until `release` is called or this is collected."""
 
-    def __init__(self, client: Any, futures: Sequence[Any]) -> None:
+    def __init__(self, client: Any, futures: Sequence[Any], addresses: Sequence[str]) -> None:
         self._client = client
         self._futures = futures
-        self._handles: Sequence[Any] = ()
-        # Dask's handles sit in reference cycles, so dropping them would not free the objects.
+        self._addresses = addresses
         self.release = weakref.finalize(self, client.loop.add_callback, _cancel, client, futures)
 
-    def connect(self) -> None:
-        """Call this once the objects exist."""
-        with self._client.as_current():
-            (self._handles,) = self._wait(
-                lambda: [self._client.gather(self._futures, asynchronous=True)]
-            )
-
-    def call(self, method: str, *arguments: object) -> list[Any]:
+    def call(self, method: str, argument: object) -> list[Any]:
         """Call a method of every actor at once."""
-        return self._wait(lambda: [getattr(actor, method)(*arguments) for actor in self._handles])
 
-    def _wait(self, start: Callable[[], list[Any]]) -> list[Any]:
-        """A call to a dead worker may never return, but the scheduler reports the death."""
+        async def call_all() -> list[Any]:
+            places = zip(self._addresses, self._futures, strict=True)
+            replies = asyncio.gather(*(self._call(*place, method, argument) for place in places))
+            watch: asyncio.Future[Any] = asyncio.ensure_future(self._watch())
+            try:
+                await asyncio.wait([replies, watch], return_when=asyncio.FIRST_COMPLETED)
+                return replies.result() if replies.done() else watch.result()
+            finally:
+                _drop(replies)
+                _drop(watch)
 
-        async def watch() -> list[Any]:
+        if self._is_lost():
+            raise WorkerLost
+        return list(self._client.sync(call_all))
+
+    async def _call(self, address: str, future: Any, method: str, argument: object) -> Any:
+        """As Dask's own handles do. But they never answer if `rebalance` has taken the actor."""
+        client = self._client
+        try:
+            direct = client.direct_to_workers
+            worker = client.rpc(address) if direct else ProxyRPC(client.scheduler, address)  # type: ignore[no-untyped-call]
+            packed = to_serialize(argument)  # type: ignore[no-untyped-call]
+            reply = await worker.actor_execute(actor=future.key, function=method, args=[packed])
+        except Exception as error:  # The method's own errors come back as replies.
+            raise WorkerLost from error
+        if reply["status"] != "OK":
+            raise reply["exception"]
+        return reply["result"]
+
+    async def _watch(self) -> NoReturn:
+        """A call to a dead worker may never return, but a live scheduler reports the death."""
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
             if self._is_lost():
                 raise WorkerLost
-            replies = asyncio.gather(*start())
-            try:
-                while not (await asyncio.wait([replies], timeout=0.2))[0]:
-                    if self._is_lost():
-                        raise WorkerLost
-                return replies.result()
-            finally:
-                replies.cancel()
-                replies.add_done_callback(lambda done: done.exception())  # or asyncio logs it
-
-        if self._client.status == "running":
-            with suppress(OSError):
-                return list(self._client.sync(watch))
-        raise WorkerLost
+            with suppress(OSError):  # the client's status will soon show it
+                await _in_time(self._client.scheduler.ncores)
 
     def _is_lost(self) -> bool:
-        return not self.release.alive or any(f.status != "finished" for f in self._futures)
+        is_held = self.release.alive and self._client.status == "running"
+        return not is_held or any(future.status != "finished" for future in self._futures)
 
 
 async def _cancel(client: Any, futures: Sequence[Any]) -> None:
     if client.status == "running":
         await client.cancel(futures, asynchronous=True)
+
+
+async def _in_time(ask: Callable[[], Awaitable[Any]]) -> Any:
+    """The scheduler's answer. Polls are counted, so that a pause of our own is not blamed on it."""
+    answer = asyncio.ensure_future(ask())
+    try:
+        for _ in range(math.ceil(SCHEDULER_SECONDS / _POLL_SECONDS)):
+            if (await asyncio.wait([answer], timeout=_POLL_SECONDS))[0]:
+                return answer.result()
+    finally:
+        _drop(answer)
+    raise LimitError(
+        f"the Dask scheduler has not answered for {SCHEDULER_SECONDS} s; see that it is running"
+    )
+
+
+def _drop(task: asyncio.Future[Any]) -> None:
+    task.cancel()
+    task.add_done_callback(lambda done: done.cancelled() or done.exception())  # or asyncio logs it
+
+
+def blame_versions(versions: Any) -> None:
+    """After a failure, given the scheduler's `versions`. Two that differ may well work together."""
+    if (theirs := versions["packages"]["distributed"]) != (ours := version("distributed")):
+        raise InputError(
+            f"the scheduler has Dask {shown(theirs)}, which does not work with Dask '{ours}' here; "
+            "install the same version of dask and distributed on both"
+        ) from None
 
 
 class Cluster:
@@ -98,16 +125,20 @@ class Cluster:
     def place(self, kind: type, arguments: Sequence[object], at_most: int) -> Actors:
         """Make ``kind(*arguments, index, count)`` on each of `count` workers."""
         addresses = self._await_workers()[:at_most]
+        versions = self._ask("versions")
         futures = [
             self._client.submit(
                 kind, *arguments, index, len(addresses), actor=True, pure=False, workers=[address]
             )
             for index, address in enumerate(addresses)
         ]
-        actors = Actors(self._client, futures)
+        actors = Actors(self._client, futures, addresses)
         self._placed.add(actors)
-        self._await_actors(futures, addresses)
-        actors.connect()
+        try:
+            self._await_actors(futures, addresses)
+        except (InputError, LimitError):
+            blame_versions(versions)
+            raise
         return actors
 
     def close(self) -> None:
@@ -115,13 +146,17 @@ class Cluster:
         for actors in list(self._placed):
             actors.release()
 
-    def _workers(self) -> list[str]:
+    def _ask(self, question: str) -> Any:
+        """The scheduler's answer."""
         if self._is_closed:
             raise InputError("this learner is closed, and its blocks are gone; make a new one")
         if self._client.status == "running":
             with suppress(OSError):
-                return sorted(self._client.nthreads())
+                return self._client.sync(_in_time, getattr(self._client.scheduler, question))
         raise LimitError("the connection to the Dask scheduler was lost; see that it is running")
+
+    def _workers(self) -> list[str]:
+        return sorted(self._ask("ncores"))
 
     def _await_workers(self) -> list[str]:
         deadline = time.monotonic() + WORKER_SECONDS
@@ -149,98 +184,3 @@ class Cluster:
                     f"a worker has been busy or paused for {WORKER_SECONDS} s; free it or retire it"
                 )
             time.sleep(0.01)
-
-
-@contextmanager
-def local_cluster(workers: int) -> Iterator[Cluster]:
-    """Processes of our own, which listen on the loopback address only."""
-    if os.name != "posix":
-        raise InputError("local workers need Linux or macOS; start a cluster, and give its address")
-    with ExitStack() as held:
-        held.enter_context(_quiet())
-        with _interrupts_held(), dask.config.set(_LOCAL_CONFIGURATION):
-            processes = held.enter_context(_start(workers))
-            client = Client(processes, set_as_default=False, direct_to_workers=True)  # type: ignore[no-untyped-call]
-            held.callback(client.close)
-        cluster = Cluster(client, workers)
-        held.callback(cluster.close)
-        yield cluster
-
-
-def _start(workers: int) -> LocalCluster:
-    try:
-        return LocalCluster(  # type: ignore[no-untyped-call]
-            n_workers=workers,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # else it takes port 8787
-            memory_limit=0,  # max_blocks is the limit; pausing a worker would free nothing
-            silence_logs=logging.CRITICAL + 1,
-        )
-    except RuntimeError as error:
-        raise InputError(
-            'the workers did not start; a script must ask for them under if __name__ == "__main__"'
-        ) from error
-
-
-@contextmanager
-def existing_cluster(scheduler: object) -> Iterator[Cluster]:
-    """A user's cluster, by its address or by a client, which stays open."""
-    with ExitStack() as held:
-        if isinstance(scheduler, Client):
-            if scheduler.asynchronous or scheduler.status != "running":
-                raise InputError("the Dask client must be running, and not asynchronous")
-            client = scheduler
-        else:
-            held.enter_context(_quiet())
-            client = _connect(scheduler)
-            held.callback(client.close)
-        cluster = Cluster(client)
-        held.callback(cluster.close)
-        yield cluster
-
-
-def _connect(address: object) -> Client:
-    if not isinstance(address, str) or not re.fullmatch(r"(\w+://)?[^\s/]+:\d+", address):
-        raise InputError(
-            "the scheduler must be an address such as tcp://127.0.0.1:8786 (or in Python a Dask "
-            f"Client), not {shown(address)}"
-        )
-    # A client would wait for ever on a port that accepts and says nothing. The thread is for
-    # notebooks, whose own thread has an event loop already.
-    with suppress(Exception), ThreadPoolExecutor(1) as thread:
-        if thread.submit(asyncio.run, _role_at(address)).result() == "Scheduler":
-            return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-    raise InputError(
-        f"no Dask scheduler answers at {shown(address)}; start one, or check the address"
-    )
-
-
-async def _role_at(address: str) -> object:
-    security = Security().get_connection_args("client")  # type: ignore[no-untyped-call]
-    async with asyncio.timeout(CONNECT_SECONDS), rpc(address, connection_args=security) as peer:  # type: ignore[no-untyped-call]
-        return (await peer.identity())["type"]
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Dask logs what we handle or report ourselves."""
-    with ExitStack() as held:
-        for logger in map(
-            logging.getLogger, ("distributed", "distributed.client", "tornado.application")
-        ):
-            held.callback(logger.setLevel, logger.level)
-            logger.setLevel(logging.CRITICAL + 1)
-        yield
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """Ctrl-C waits for the block to end. Workers started in it never get it: we stop them."""
-    resource_tracker.ensure_running()  # starting it later would undo the mask
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -12,7 +12,7 @@ from uuid import uuid4
 from flint import ctx
 
 from exactdepth2.arguments.settings import Settings
-from exactdepth2.arithmetic.reals import on_balls, precision
+from exactdepth2.arithmetic.reals import out_of_turn, precision
 from exactdepth2.engine.blocks import COLLECTOR_THRESHOLDS, Blocks
 from exactdepth2.engine.dask.cluster import Actors, Cluster, WorkerLost
 from exactdepth2.engine.dask.packing import pack
@@ -59,8 +59,7 @@ class Shard:
             self._calm_the_collector()
         for request in requests:
             bits, step = pickle.loads(request)
-            # A thread of the owner's process has its precision already, and must not wait for it.
-            with precision(bits) if self._is_remote else on_balls():
+            with precision(bits):
                 answers = [step(projection) for projection in self._projections]
         return pack(answers)
 
@@ -102,10 +101,11 @@ class ShardedBlocks(Blocks):
 
     def _gather(self, request: bytes) -> list[Any]:
         """The answers in the order of projections."""
-        parts = self._ask(request)
+        # A shard may be in this process, or in one whose own learner is waiting for a shard here.
+        parts = list(map(pickle.loads, out_of_turn(lambda: self._ask(request))))
         return [parts[i % len(parts)][i // len(parts)] for i in range(self.first_blocks)]
 
-    def _ask(self, request: bytes) -> list[list[Any]]:
+    def _ask(self, request: bytes) -> list[bytes]:
         for _ in range(1 + REBUILDS):
             # Until they all answer, nothing is known of the shards' state.
             shards, self._shards = self._shards, None
@@ -121,7 +121,7 @@ class ShardedBlocks(Blocks):
                 raise
             self._calls += 1
             self._shards = shards
-            return [pickle.loads(reply) for reply in replies]
+            return replies
         raise LimitError(
             f"a worker was lost {1 + REBUILDS} times in a row, perhaps for lack of memory",
             "use more workers or larger ones, or lower `max_blocks`",

@@ -34,7 +34,7 @@ def spread(
         raise InputError("workers serve only the built-in on-line rules, with volumes")
     count = None if workers is None else min(_read_workers(workers), len(settings.projections))
     with needing_extra("dask", "spreading blocks over workers"):
-        from exactdepth2.engine.dask.cluster import existing_cluster, local_cluster
+        from exactdepth2.engine.dask.connecting import existing_cluster, local_cluster
         from exactdepth2.engine.dask.shards import ShardedBlocks
     with local_cluster(count) if count else existing_cluster(scheduler) as cluster:
         yield partial(ShardedBlocks, cluster)
