@@ -370,7 +370,8 @@ from exactdepth2.cli import main, output
 
 def track(examples, heading):
     yield from examples[:5]
-    print("under way", file=sys.stderr, flush=True)
+    if heading == "Learning":
+        print("under way", file=sys.stderr, flush=True)
     yield from examples[5:]
 
 output.track = track
