@@ -25,6 +25,7 @@ Constraint: TypeAlias = tuple[Vector, int]
 """The hyperplane normal·c = offset, on one side of which the cone lies. Walls miss the apex."""
 
 _ZERO = mpq(0)
+_OTHER_AXES = ((1, 2, 3), (0, 2, 3), (0, 1, 3), (0, 1, 2))
 
 
 class Faces:
@@ -45,6 +46,9 @@ class Faces:
 
     def volume(self) -> fmpq:
         """The sum of the pyramids from the apex to the walls, in the paper's coordinates."""
+        return self._volume_over_solids() if len(self._rays[0]) == 4 else self._volume()
+
+    def _volume(self) -> fmpq:
         d, faces = len(self._rays[0]) - 1, self._faces
         total = _ZERO
         for face, index in faces.items():
@@ -102,24 +106,69 @@ class Faces:
     def _measure_polygon(
         self, face: int, normals: tuple[Vector, ...], neighbours: Iterable[int]
     ) -> mpq:
-        """The sum over a fan of triangles, reduced only once. One neighbour holds each edge."""
-        rays, axis = self._rays, self._axis
         i, j, unit = _shadow(normals)
-        tip = face.bit_length() - 1
-        ray = rays[tip]
-        a, b, c = ray[axis], ray[i], ray[j]
-        numerator, denominator = 0, 1
-        for neighbour in neighbours:
-            edge = face & neighbour
-            if edge.bit_count() == 2 and (last := edge.bit_length() - 1) != tip:
-                one, other = rays[last], rays[(edge ^ 1 << last).bit_length() - 1]
-                p, q, r = one[axis], one[i], one[j]
-                x, y, z = other[axis], other[i], other[j]
-                determinant = a * (q * z - r * y) - b * (p * z - r * x) + c * (p * y - q * x)
-                divisor = p * x
-                numerator = numerator * divisor + abs(determinant) * denominator
+        area, divisor = _fan(self._rays, face, neighbours, self._axis, i, j)
+        return mpq(area * self._end * self._end, divisor * unit)
+
+    def _volume_over_solids(self) -> fmpq:
+        """`_volume` written out in integers for d = 3, where no face is worth remembering."""
+        rays, constraints, faces = self._rays, self._constraints, self._faces
+        total = None
+        for solid, index in faces.items():
+            unit, end = constraints[index]
+            if not end or solid.bit_count() < 4:
+                continue
+            facets = {}
+            for face, index in faces.items():
+                part = face & solid
+                if part.bit_count() > 2 and part != solid:
+                    facets[part] = constraints[index]
+            axis, tip = unit.index(1), solid.bit_length() - 1
+            a, b, c, d = ray = rays[tip]
+            numerator, denominator = 0, 1
+            for facet, (normal, offset) in facets.items():
+                if facet >> tip:
+                    continue
+                # The facet casts a full shadow along any axis that its normal has a part in.
+                i, j, k = _OTHER_AXES[axis]
+                if not normal[k]:
+                    i, j, k = (j, k, i) if normal[i] else (i, k, j)
+                area, divisor = _fan(rays, facet, facets, axis, i, j)
+                w, x, y, z = normal
+                height = a * w + b * x + c * y + d * z
+                if offset:
+                    height, divisor = height * end - offset * ray[axis], divisor * abs(end)
+                divisor *= abs(normal[k])
+                numerator = numerator * divisor + abs(height) * area * denominator
                 denominator *= divisor
-        return mpq(numerator * self._end * self._end, denominator * abs(a) * unit)
+            pyramid = fmpq(numerator * end**4, denominator * abs(ray[axis]) * (24 * 2**4))
+            total = pyramid if total is None else total + pyramid
+        assert total is not None, "a cone meets a wall"
+        return total
+
+
+def _fan(
+    rays: Sequence[Vector], polygon: int, neighbours: Iterable[int], axis: int, i: int, j: int
+) -> tuple[int, int]:
+    """Twice the area of a polygon's shadow on axes i and j, as an unreduced fraction.
+
+    Its corners are taken at ray/ray[axis]. Just one of the `neighbours` holds each of its edges.
+    """
+    tip = polygon.bit_length() - 1
+    ray = rays[tip]
+    a, b, c = ray[axis], ray[i], ray[j]
+    numerator, denominator = 0, 1
+    for neighbour in neighbours:
+        edge = polygon & neighbour
+        if edge.bit_count() == 2 and (last := edge.bit_length() - 1) != tip:
+            one, other = rays[last], rays[(edge ^ 1 << last).bit_length() - 1]
+            p, q, r = one[axis], one[i], one[j]
+            x, y, z = other[axis], other[i], other[j]
+            determinant = a * (q * z - r * y) - b * (p * z - r * x) + c * (p * y - q * x)
+            divisor = p * x
+            numerator = numerator * divisor + abs(determinant) * denominator
+            denominator *= divisor
+    return numerator, denominator * abs(a)
 
 
 @lru_cache(maxsize=1 << 13)  # many cells have a polygon in the same plane

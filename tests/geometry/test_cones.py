@@ -11,6 +11,7 @@ from scipy.spatial import ConvexHull
 
 from exactdepth2.geometry.cones import Cone, side
 from exactdepth2.geometry.vectors import combined, dots
+from exactdepth2.geometry.volumes import Faces
 from tests.geometry.flat import BOXES, cut, described, ends, general_box, point_lists
 
 
@@ -18,6 +19,12 @@ from tests.geometry.flat import BOXES, cut, described, ends, general_box, point_
 def test_polygons_agree_with_the_general_polytope(points, C):
     general = general_box(2, C)
     assert described(cut(Cone.box(2, C), points)) == described(cut(general, points))
+
+
+@given(point_lists(3, 7), BOXES)
+def test_solids_agree_with_the_general_recursion(points, C):
+    for cone in cut(Cone.box(3, C), points).values():
+        assert cone.volume() == Faces(cone.rays, cone._incidences, cone._constraints)._volume()
 
 
 @given(st.integers(1, 4).flatmap(lambda d: point_lists(d, 8 - d)), BOXES)
