@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from enum import IntEnum
 from typing import Any, TypeVar
 
@@ -23,6 +23,8 @@ _ABOUT_LABELS = (
     "is 1 with --positive; or pick another column with --label"
 )
 _ADDED_SETTINGS = "exactdepth2.settings"
+_bars = ExitStack()
+"""Close it before printing results: an interrupted `track` may have left its bar on show."""
 
 
 class Status(IntEnum):
@@ -62,6 +64,7 @@ def print_json(command: str, settings: Mapping[str, object], body: Mapping[str, 
     """Enclosures in `body` are written as their decimals, and fractions in lowest terms."""
     settings = {**settings, **_added_settings()}
     document = {"format": f"exactdepth2.{command}", "version": 1, "settings": settings, **body}
+    _bars.close()
     click.echo(json.dumps(document, default=as_text))
 
 
@@ -82,6 +85,7 @@ def print_table(
 
 
 def print_sheet(sheet: Sheet) -> None:
+    _bars.close()
     click.echo(in_flags(sheet.text(_width())))
 
 
@@ -100,6 +104,7 @@ def progress(heading: str, total: int | None) -> Iterator[Callable[[], None]]:
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        _bars.callback(bar.stop)
         task = bar.add_task(heading, total=total)
         yield lambda: bar.advance(task)
 
@@ -117,6 +122,7 @@ def until_stopped(results: Iterable[T], noun: str) -> tuple[list[T], Status]:
     try:
         finished += results
     except (KeyboardInterrupt, LimitError) as stop:
+        _bars.close()
         if not finished:
             raise
         place = f"{noun} {len(finished) + 1:,}"

@@ -145,3 +145,11 @@ def test_a_limit_on_a_later_query_keeps_the_earlier_ones(command):
     assert (part.status, part.json["complete"]) == (3, False)
     assert part.json["queries"] == whole.json["queries"][:2]
     assert part.err.startswith("Error: on query 3, more than 5 blocks")
+
+
+def test_the_progress_bar_is_gone_before_the_results_are_printed(command, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    line = "batch data --predict queries --max-blocks 5"
+    drawn, message = command(line, data="1,1\n2,0\n", queries="2\n3\n").err.split("Error: ")
+    assert ("Queries" in drawn, "Queries" in message) == (True, False)
