@@ -100,10 +100,12 @@ def check_examples(
     source: Source | None = None,
     evidence: Evidence | None = None,
     settles_ties: bool = True,
+    keep: Callable[[Evidence], None] = lambda _: None,
 ) -> Report:
     """The learner is the `source`, or else that of `settings`. `evidence` saves the search.
 
-    Unless it `settles_ties`, a claim that is too close to call is left undecided at once.
+    Unless it `settles_ties`, a claim that is too close to call is left undecided at once. `keep`
+    is given the evidence, for a certificate.
     """
     source = source or (OwnRun(settings, examples) if settings.is_own else None)
     blocks = None
@@ -115,6 +117,7 @@ def check_examples(
         else:
             has_block = source.has_block() if source else None
             evidence, blocks = search(settings, examples, comparator, make_blocks, track, has_block)
+    keep(evidence)
     report = partial(
         report_on,
         settings,

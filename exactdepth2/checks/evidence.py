@@ -35,7 +35,7 @@ def search(
         functions = _cut(blocks, track(examples, "Cutting blocks"), settings.max_blocks)
         if settings.C == 0 or settings.rule.is_mistake_driven:
             blocks = None  # the learner's own blocks are not these
-    witness, lower = fit(settings, examples, functions)
+    witness, lower, proof = fit(settings, examples, functions)
     if comparator is None:
         comparator = witness
         present = functions
@@ -45,7 +45,7 @@ def search(
         if has_block and not all(has_block(n) for n, _ in comparator if isinstance(n, Gate)):
             present = [_only(has_block, projection) for projection in present]
             comparator = fit(settings, examples, present).network
-    return Evidence(comparator, witness, lower, integer_weights_of(functions)), blocks
+    return Evidence(comparator, witness, lower, integer_weights_of(functions), proof), blocks
 
 
 def _cut(blocks: Blocks, examples: Iterable[Example], max_blocks: int) -> list[Functions]:

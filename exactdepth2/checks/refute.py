@@ -22,6 +22,7 @@ from exactdepth2.arithmetic.reals import ONE, ZERO, decide
 from exactdepth2.checks.check import check_examples
 from exactdepth2.checks.verdicts import Claim
 from exactdepth2.claims import by_the_paper
+from exactdepth2.claims.judge import Evidence
 from exactdepth2.claims.premises import NO_CONSTANTS, unmet_separation
 from exactdepth2.claims.tally import tally_of
 from exactdepth2.claims.worst_case import for_all_comparators
@@ -53,6 +54,7 @@ class Counterexample:
     network: Network
     claim: Claim
     """What `check` says of (1) for this comparator."""
+    evidence: Evidence
 
 
 class Search(NamedTuple):
@@ -91,9 +93,11 @@ def refute(options: Options, constants: Constants | None = None) -> Search:
     for tried, case in enumerate(cases, 1):
         network = decide(partial(_failing_comparator, case), _working_digits(case))
         if network is not None:
-            report = check_examples(case.settings, case.examples, network, case.constants)
-            if report.claims["1"].verdict == "fails":
-                return Search(Counterexample(case, network, report.claims["1"]), norms, tried)
+            kept: list[Evidence] = []
+            run = case.settings, case.examples, network, case.constants
+            claim = check_examples(*run, keep=kept.append).claims["1"]
+            if claim.verdict == "fails":
+                return Search(Counterexample(case, network, claim, *kept), norms, tried)
     return Search(None, norms, len(cases))
 
 

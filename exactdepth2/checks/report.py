@@ -14,10 +14,9 @@ from exactdepth2.checks.figures import claims_to_json, figure, outward, plain, s
 from exactdepth2.checks.own_claims import OwnClaim, judge_own
 from exactdepth2.checks.sheets import Sheet
 from exactdepth2.checks.verdicts import Bracket, Claim, all_hold, claim_of, counted, rounded
-from exactdepth2.claims.judge import Evidence, Findings, judge
+from exactdepth2.claims.judge import Evidence, Findings, figures, judge
 from exactdepth2.errors import shortened
 from exactdepth2.ledger.entries import Ledger
-from exactdepth2.ledger.ties import value
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.reals import Real
 
@@ -139,24 +138,16 @@ def report_on(
         if tally.counterexample is not None:
             network = network_to_json(tally.counterexample, settings)
             verdicts[name] = replace(verdicts[name], counterexample=network)
-    real, loss = partial(enclose, digits=settings.digits), value(found.rows[-1].total_loss)
-    bound, own_bound, smallest = found.bound, found.smallest_block_bound, ledger.smallest_block
-    counts = [ledger.first_blocks, *(e.change.blocks for e in ledger.entries if e.change)]
-
-    def part(used: Real, whole: Real) -> Enclosure | None:
-        return None if whole == 0 else real(used / whole)
-
+    real, smallest = partial(enclose, digits=settings.digits), ledger.smallest_block
+    reals: dict[str, Any] = {
+        name: None if x is None else real(x) for name, x in figures(found, evidence.lower).items()
+    }
     rows = _cells(settings, ledger, found)
     return Report(
         claims=verdicts,
-        total_loss=real(loss),
-        comparator_loss=real(value(found.rows[-1].comparator_total_loss)),
+        **reals,
         best_loss=Bracket(real(evidence.lower), real(found.upper)),
-        bound=real(bound.at(evidence.lower)) if bound else None,
-        bound_used=part(loss, bound.at(evidence.lower)) if bound else None,
-        overhead_used=part(loss - bound.multiple * found.upper, bound.overhead) if bound else None,
-        smallest_block_bound=real(own_bound.at(evidence.lower)) if own_bound else None,
-        block_count=counts[-1],
+        block_count=ledger.last_blocks,
         comparator=network_to_json(evidence.comparator, settings),
         settings=settings.to_json_with(constants),
         smallest_block=smallest and smallest._asdict() | {"volume": fraction(smallest.volume)},

@@ -3,9 +3,11 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from exactdepth2.claims import loss_bounds, premises
+from exactdepth2.claims.duality import Proof
 from exactdepth2.claims.loss_bounds import Rival
 from exactdepth2.claims.tally import Tally, tally_of
 from exactdepth2.claims.worst_case import for_all_comparators
@@ -55,9 +57,16 @@ class IntegerWeights(NamedTuple):
     """What was found for Lemma 3.3, over the cells of all patterns and all projections."""
 
     cells: int
-    cells_with_weights: int
-    """Those that were given an integer vector with the cell's output on every pattern."""
-    largest: int
+    vectors: Sequence[Sequence[tuple[int, ...]]]
+    """By projection: for each cell that was given one, a vector with its output on each pattern."""
+
+    @property
+    def cells_with_weights(self) -> int:
+        return sum(map(len, self.vectors))
+
+    @property
+    def largest(self) -> int:
+        return max(map(abs, chain.from_iterable(chain.from_iterable(self.vectors))), default=0)
 
 
 class Evidence(NamedTuple):
@@ -67,6 +76,8 @@ class Evidence(NamedTuple):
     witness: Network
     lower: Rational
     integer_weights: IntegerWeights | None = None
+    proof: Proof = Proof()
+    """Of `lower`. The judge does not read it, but a certificate holds it."""
 
 
 class Findings(NamedTuple):
@@ -154,6 +165,23 @@ def judge(
         smallest_block_bound,
         {"comparator": given.separation, "witness": witness.separation} if p.rule.delta else None,
     )
+
+
+def figures(found: Findings, lower: Rational) -> dict[str, Real | None]:
+    """The reals that a report gives beside its claims. `lower` is the lower end of L_opt."""
+
+    def part(used: Real, whole: Real) -> Real | None:
+        return None if whole == 0 else used / whole
+
+    loss, bound, own = value(found.rows[-1].total_loss), found.bound, found.smallest_block_bound
+    return {
+        "total_loss": loss,
+        "comparator_loss": value(found.rows[-1].comparator_total_loss),
+        "bound": bound and bound.at(lower),
+        "bound_used": bound and part(loss, bound.at(lower)),
+        "overhead_used": bound and part(loss - bound.multiple * found.upper, bound.overhead),
+        "smallest_block_bound": own and own.at(lower),
+    }
 
 
 def _geometry(p: Parameters, ledger: Ledger, weights: IntegerWeights | None) -> dict[str, Tally]:

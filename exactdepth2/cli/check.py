@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import click
@@ -13,9 +13,12 @@ from exactdepth2.arguments.settings import Settings
 from exactdepth2.checks.check import Interrupted, Source, check_examples
 from exactdepth2.checks.figures import as_text, written
 from exactdepth2.checks.report import Report, sheet_of
-from exactdepth2.cli import options, output, plots
+from exactdepth2.claims.judge import Evidence
+from exactdepth2.cli import options, output, plots, verify
 from exactdepth2.cli.output import Status, status_of
 from exactdepth2.engine.dask.spreading import spread
+from exactdepth2.errors import InputError
+from exactdepth2.files import certificates
 from exactdepth2.files.documents import require_replaceable, write_whole
 from exactdepth2.files.networks import read_network, write_network
 from exactdepth2.files.text import source_name
@@ -35,11 +38,13 @@ flags_of_a_check = options.together(
 @click.command()
 @click.argument("data")
 @click.option("--lookahead", is_flag=True, help="Of section 4's Lookahead Prediction instead.")
+@verify.certificate
 @flags_of_a_check
 def check(data: str, **flags: Any) -> Status:
     """Check the paper's claims on every trial of DATA."""
-    job = Job.of("check", data, flags)
-    return job.finish(*job.check())
+    with verify.saying_if_interrupted(flags["certificate"]):
+        job = Job.of("check", data, flags)
+        return job.finish(*job.check())
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,8 @@ class Job:
     examples: Sequence[Example]
     comparator: Network | None
     constants: Constants | None
+    evidence: list[Evidence] = field(default_factory=list)
+    """What the search found, once it has."""
 
     @classmethod
     def of(cls, command: str, data: str, flags: options.Flags) -> "Job":
@@ -63,7 +70,13 @@ class Job:
             require_replaceable(flags["save_network"], f'"{FORMAT}"', "saved network")
         if flags["ledger"] is not None:
             require_replaceable(flags["ledger"], "trial,label,prediction,loss,comparator", "ledger")
-        return cls(command, data, flags, settings, examples, against, options.own_constants(flags))
+        constants = options.own_constants(flags)
+        if flags.get("certificate") is not None:
+            if settings.lookahead:
+                raise InputError("certificates do not cover --lookahead; leave out one of the two")
+            certificates.require_folder(flags["certificate"])
+            certificates.require_small(settings, examples, against, constants)
+        return cls(command, data, flags, settings, examples, against, constants)
 
     def check(self, source: Source | None = None) -> tuple[Report, Status]:
         flags = self.flags
@@ -72,7 +85,9 @@ class Job:
         given = self.settings, self.examples, self.comparator, self.constants, places
         try:
             with spread(self.settings, flags["workers"], flags["scheduler"]) as make_blocks:
-                report = check_examples(*given, make_blocks, output.track, source=source)
+                report = check_examples(
+                    *given, make_blocks, output.track, source=source, keep=self.evidence.append
+                )
             return report, status_of(report.claims)
         except Interrupted as stop:
             click.echo(f"Interrupted after {stop.trials:,} trials.", err=True)
@@ -82,6 +97,11 @@ class Job:
         """Neither a file that cannot be written nor a closed output costs the user the other."""
         flags = self.flags
         with ExitStack() as last:
+            if status == Status.INTERRUPTED:
+                verify.say_none_written(flags.get("certificate"), "the run is not complete")
+            elif flags.get("certificate") is not None:
+                case = self.settings, self.examples, self.constants, self.evidence[0]
+                last.callback(verify.certify_check, flags, *case)
             if flags["plot"]:
                 from exactdepth2.cli.plots.claims import draw
 

@@ -4,17 +4,18 @@ from typing import Any
 
 import click
 
-from exactdepth2.checks.figures import figure
+from exactdepth2.checks.figures import figure, plain
 from exactdepth2.checks.verdicts import Claim, erratum_claim
 from exactdepth2.claims.errata import ERRATA, Erratum
-from exactdepth2.cli import options, output
+from exactdepth2.cli import options, output, verify
 from exactdepth2.cli.output import Status
 from exactdepth2.errors import InputError, shown
+from exactdepth2.files import certificates
 
 
 @click.command()
 @click.argument("ids", nargs=-1)
-@options.together(options.digits, options.as_json)
+@options.together(verify.certificate, options.digits, options.as_json)
 def errata(ids: tuple[str, ...], **flags: Any) -> Status:
     """Recompute the counterexamples to the printed claims.
 
@@ -28,6 +29,8 @@ def errata(ids: tuple[str, ...], **flags: Any) -> Status:
             raise InputError(f"there is no erratum {shown(name)}; they are {', '.join(ERRATA)}")
     digits = options.places(flags)
     chosen = {name.upper(): ERRATA[name.upper()] for name in ids or ERRATA}
+    if flags["certificate"] is not None:
+        certificates.require_folder(flags["certificate"])
     judge = erratum_claim if flags["as_json"] else _with_sides_apart
     results = [(name, erratum, judge(erratum, digits)) for name, erratum in chosen.items()]
     if flags["as_json"]:
@@ -35,10 +38,18 @@ def errata(ids: tuple[str, ...], **flags: Any) -> Status:
         output.print_json("errata", {"digits": digits}, body)
     else:
         _print_table(results, with_cases=bool(ids))
+    if flags["certificate"] is not None:
+        _certify(flags["certificate"], chosen, options.places(flags | {"as_json": True}))
     verdicts = {claim.verdict for _, _, claim in results}
     if verdicts - {"fails", "undecided"}:
         return Status.FAILS
     return Status.UNDECIDED if "undecided" in verdicts else Status.WELL
+
+
+def _certify(folder: str, chosen: dict[str, Erratum], digits: int) -> None:
+    body = {"errata": [_to_json(name, e, erratum_claim(e, digits)) for name, e in chosen.items()]}
+    report = plain(output.json_document("errata", {"digits": digits}, body))
+    verify.save(folder, certificates.of_errata(report))
 
 
 def _with_sides_apart(erratum: Erratum, digits: int) -> Claim:

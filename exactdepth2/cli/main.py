@@ -20,6 +20,7 @@ from exactdepth2.cli import (
     refute,
     run,
     validate,
+    verify,
 )
 from exactdepth2.cli.output import Status, message
 from exactdepth2.engine.blocks import COLLECTOR_THRESHOLDS
@@ -34,6 +35,7 @@ COMMANDS = [
     expected.expected,
     errata.errata,
     refute.refute,
+    verify.verify,
     adversary.adversary,
     fixtures.fixtures,
     validate.validate,

@@ -58,11 +58,16 @@ def _added_settings() -> dict[str, str]:
     return {} if context is None else context.meta.setdefault(_ADDED_SETTINGS, dict[str, str]())
 
 
+def json_document(
+    command: str, settings: Mapping[str, object], body: Mapping[str, object]
+) -> dict[str, object]:
+    settings = {**settings, **_added_settings()}
+    return {"format": f"exactdepth2.{command}", "version": 1, "settings": settings, **body}
+
+
 def print_json(command: str, settings: Mapping[str, object], body: Mapping[str, object]) -> None:
     """Enclosures in `body` are written as their decimals, and fractions in lowest terms."""
-    settings = {**settings, **_added_settings()}
-    document = {"format": f"exactdepth2.{command}", "version": 1, "settings": settings, **body}
-    click.echo(json.dumps(document, default=as_text))
+    click.echo(json.dumps(json_document(command, settings, body), default=as_text))
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]], whole: bool = True) -> None:

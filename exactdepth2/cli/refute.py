@@ -1,5 +1,6 @@
 """`exactdepth2 refute`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -8,15 +9,18 @@ from exactdepth2.arguments.settings import Options, Settings, resolve
 from exactdepth2.arithmetic.numbers import text
 from exactdepth2.checks import refute as search
 from exactdepth2.checks.figures import describe, figure
-from exactdepth2.cli import options, output
+from exactdepth2.cli import options, output, verify
 from exactdepth2.cli.output import Status
 from exactdepth2.cli.replay import replayable
+from exactdepth2.errors import InputError
+from exactdepth2.files import certificates
 from exactdepth2.paper.algorithm import Constants
 
 
 @click.command()
 @options.constants
 @click.option("--save", metavar="DIR", help="Write table.csv and network.json there.")
+@verify.certificate
 @options.together(options.rule, options.neuron, options.digits, options.as_json)
 def refute(save: str | None, **flags: Any) -> Status:
     """Search for a small counterexample to inequality (1).
@@ -26,7 +30,12 @@ def refute(save: str | None, **flags: Any) -> Status:
     """
     given = options.learner_options(flags) | Options(neuron=True)
     constants = options.own_constants(flags)
-    found, norms, sequences = search.refute(given, constants)
+    if (folder := flags["certificate"]) is not None:
+        target = certificates.require_folder(folder)
+        if save is not None and Path(save).resolve().is_relative_to(target):
+            raise InputError("a certificate has its folder to itself; give --save another")
+    with verify.saying_if_interrupted(folder):
+        found, norms, sequences = search.refute(given, constants)
     settings = resolve(1, given | Options(norm=text(norms[0])))
     asked = _settings_to_json(settings, constants or settings.rule.constants) | {"N": None}
     if len(norms) > 1:
@@ -49,6 +58,11 @@ def refute(save: str | None, **flags: Any) -> Status:
             f"No counterexample to (1) was found in {sequences:,} sequences, with "
             f"U = {', '.join(map(text, norms))}.\nThat is not a proof that it holds."
         )
+    if not found:
+        verify.say_none_written(folder, "no counterexample was found")
+    elif folder is not None:
+        case = found.case
+        verify.certify_check(flags, case.settings, case.examples, case.constants, found.evidence)
     return Status.FAILS if found else Status.WELL
 
 

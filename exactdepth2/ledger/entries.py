@@ -113,3 +113,7 @@ class Ledger(NamedTuple):
     """Whether an update is known to treat all blocks of one output alike."""
     tolerance: Rational | None = None
     """For a learner whose numbers were rounded; see `Tally`."""
+
+    @property
+    def last_blocks(self) -> int:
+        return [self.first_blocks, *(e.change.blocks for e in self.entries if e.change)][-1]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from math import floor, log10
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from flint import arb, fmpq
 
 from exactdepth2.arithmetic.numbers import fraction, rational
 from exactdepth2.arithmetic.reals import ONE, ZERO, Real, decide, doubling, precision, settled
+from exactdepth2.claims.duality import Labels, Proof, tangent_bound
 from exactdepth2.errors import LimitError
 from exactdepth2.paper.reals import Undecided, total
 from exactdepth2.paper.transfers import ARCTAN, IDENTITY, LOGISTIC, TANH, Transfer
@@ -26,9 +28,6 @@ _IN_FLOATS: dict[Transfer, Callable[[Floats], Floats]] = {
 _LOWER_DIGITS = 13
 _WEIGHT_DIGITS = 7
 
-Labels = dict[fmpq, fmpq]
-"""The mass of each label that one pattern has."""
-
 
 class _Rounded(NamedTuple):
     witness: Weights
@@ -38,8 +37,8 @@ class _Rounded(NamedTuple):
 
 def fit_convex(
     transfer: Transfer, U: fmpq, outputs: Outputs, labels: Sequence[Labels]
-) -> tuple[Weights, fmpq]:
-    """A network of norm at most U, and a lower bound on the loss of all such."""
+) -> tuple[Weights, fmpq, Proof]:
+    """A network of norm at most U, a lower bound on the loss of all such, and its proof."""
     masses = [sum(row.values(), ZERO) for row in labels]
     means = [
         sum((y * mass for y, mass in row.items()), ZERO) / (whole or 1)
@@ -57,7 +56,8 @@ def fit_convex(
         gap=1e-12,
     )
     witness, anchor = _rounded(guess(problem, outputs), unit, U)
-    return witness, lower_bound(transfer, U, outputs, labels, outputs.activations(anchor))
+    sums = outputs.activations(anchor)
+    return witness, lower_bound(transfer, U, outputs, labels, sums), Proof(sums)
 
 
 def _clipped(value: fmpq, low: float, high: float) -> float:
@@ -115,34 +115,26 @@ def lower_bound(
     labels: Sequence[Labels],
     anchor: Sequence[fmpq],
 ) -> fmpq:
-    """A short decimal that no network of norm at most U beats, from any z for each pattern.
-
-    The loss is convex, so with g its gradient at `anchor`, L(z) ≥ L(anchor) + g·(z − anchor). A
-    network's z is Σ uⱼhⱼ, so g·z ≥ −U·max |g·hⱼ|.
-    """
+    """A short decimal that no network of norm at most U beats, from any z for each pattern."""
 
     def ask(_: object) -> fmpq:
-        pairs = list(zip(labels, anchor, strict=True))
-        loss = total(mass * transfer.L(y, z) for row, z in pairs for y, mass in row.items())
-        gradient = [_derivative(transfer, row, z) for row, z in pairs]
-        if not all(arb(value).is_finite() for value in (loss, *gradient)):
-            raise Undecided
-        along = total(g * z for g, z in zip(gradient, anchor, strict=True))
-        return _decimal_below(loss - along - U * _largest_score(outputs, gradient))
+        bound = tangent_bound(transfer, U, labels, anchor, partial(_largest_score, outputs))
+        return _decimal_below(_finite(bound))
 
     with suppress(LimitError):
         return decide(ask, doubling(128))
     return ZERO
 
 
-def _derivative(transfer: Transfer, labels: Labels, z: fmpq) -> Real:
-    output: Real = transfer.phi(z)
-    return transfer.loss_multiple * total(mass * (output - y) for y, mass in labels.items())
+def _finite(value: Real) -> Real:
+    if not arb(value).is_finite():
+        raise Undecided
+    return value
 
 
 def _largest_score(outputs: Outputs, prices: Sequence[Real]) -> Real:
     """At least max |prices·hⱼ|: exact for prices on a grid, and the rest meets outputs ≤ 1."""
-    balls = [arb(price) for price in prices]
+    balls = [arb(_finite(price)) for price in prices]
     grid = arb(2) ** (_top_bit(arb(total(map(abs, balls)))) - 60)
     whole = [_floor(ball.mid() / grid) for ball in balls]
     rest = total(abs(ball - k * grid) for ball, k in zip(balls, whole, strict=True))

@@ -15,6 +15,7 @@ from flint import fmpq
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.numbers import rational
 from exactdepth2.arithmetic.reals import ONE, ZERO
+from exactdepth2.claims.duality import Labels, Proof
 from exactdepth2.searches.descent import descents
 from exactdepth2.searches.outputs import Outputs, Weights
 from exactdepth2.searches.relaxation import least_regret
@@ -25,13 +26,13 @@ _EFFORT = 2 * 10**8
 
 
 def fit_discrete(
-    settings: Settings, outputs: Outputs, labels: Sequence[dict[fmpq, fmpq]]
-) -> tuple[Weights, fmpq]:
-    """A network of the class, and a lower bound on the loss of all such."""
+    settings: Settings, outputs: Outputs, labels: Sequence[Labels]
+) -> tuple[Weights, fmpq, Proof]:
+    """A network of the class, a lower bound on the loss of all such, and its proof."""
     zeros, ones = ([row.get(y, ZERO) for row in labels] for y in (ZERO, ONE))
     delta = rational(settings.rule.delta)
     if 1 + delta > settings.U:
-        return {}, sum(ones, ZERO)
+        return {}, sum(ones, ZERO), Proof([ZERO] * len(labels))
     separator = Separator(outputs, settings.U, delta, settings.rule.is_monotone)
     search = _Search(separator, [one - zero for zero, one in zip(zeros, ones, strict=True)])
     for phase in (search.descend, search.relax, search.solve):
@@ -39,7 +40,8 @@ def fit_discrete(
             separator.effort = max(_EFFORT, 100 * outputs.cost)
             with suppress(OutOfEffort):
                 phase()
-    return search.best, sum(map(min, zeros, ones), search.lower)
+    proof = Proof(search.prices, search.conflicts if search.lower > search.relaxed else [])
+    return search.best, sum(map(min, zeros, ones), search.lower), proof
 
 
 class _Search:
@@ -51,6 +53,9 @@ class _Search:
         self.preferred = np.array([1 if saving > 0 else -1 for saving in savings])
         self.best: Weights = {}
         self.lower, self.upper = ZERO, self._regret({})
+        self.relaxed, self.prices = ZERO, [ZERO] * len(savings)
+        self.conflicts: list[dict[int, int]] = []
+        """All that were found. They prove `lower`, where it is more than `relaxed`."""
 
     def _regret(self, weights: Weights) -> fmpq:
         rows = zip(self.separator.outputs.activations(weights), self.preferred, strict=True)
@@ -73,9 +78,10 @@ class _Search:
 
     def relax(self) -> None:
         separator = self.separator
-        self.lower = least_regret(
+        self.relaxed, self.prices = least_regret(
             separator.outputs, separator.U, separator.delta, self.preferred, self.regrets
         )
+        self.lower = self.relaxed
 
     def solve(self) -> None:
         self._pack_conflicts()
@@ -89,6 +95,7 @@ class _Search:
         left, charged = list(self.regrets), ZERO
         sides = self.preferred * np.array([regret > 0 for regret in left])
         while isinstance(found := self.separator.separate(sides), Conflict):
+            self.conflicts.append(found.prices)
             charge = min(left[t] for t in found.patterns)
             charged += charge
             self.lower = max(self.lower, charged)
@@ -122,6 +129,7 @@ class _Search:
                 if not isinstance(found, Conflict):
                     self._offer(found)
                     break
+                self.conflicts.append(found.prices)
                 mask = sum(1 << t for t in found.patterns)
                 known.append((mask, flipped & mask, found.patterns))
                 conflicts = [(mask, found.patterns)]

@@ -8,7 +8,7 @@ from flint import fmpq
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.reals import ONE, ZERO
-from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.claims.duality import Proof, by_pattern
 from exactdepth2.paper.networks import Network
 from exactdepth2.searches.functions import Functions
 
@@ -18,6 +18,8 @@ class Fit(NamedTuple):
 
     network: Network
     lower: fmpq
+    proof: Proof
+    """Of `lower`."""
 
 
 def fit(
@@ -37,18 +39,15 @@ def fit(
     from exactdepth2.searches.discrete import fit_discrete
     from exactdepth2.searches.outputs import GateOutputs, WireOutputs
 
-    by_pattern: dict[Pattern, dict[fmpq, fmpq]] = {}
-    for (x, y), mass in zip(examples, masses or [ONE] * len(examples), strict=True):
-        row = by_pattern.setdefault(x, {})
-        row[y] = row.get(y, ZERO) + mass
-    if not by_pattern:
-        return Fit([], ZERO)
-    patterns, labels = list(by_pattern), list(by_pattern.values())
+    if not examples:
+        return Fit([], ZERO, Proof())
+    rows = by_pattern(examples, masses or [ONE] * len(examples))
+    patterns, labels = list(rows), list(rows.values())
     outputs = WireOutputs(patterns) if settings.neuron else GateOutputs(patterns, functions)
     if settings.rule.transfer.slope is None:
-        weights, lower = fit_discrete(settings, outputs, labels)
+        weights, lower, proof = fit_discrete(settings, outputs, labels)
     else:
-        weights, lower = fit_convex(settings.rule.transfer, settings.U, outputs, labels)
+        weights, lower, proof = fit_convex(settings.rule.transfer, settings.U, outputs, labels)
     if any(len(projection.weights) != projection.cells for projection in functions):
         lower = ZERO  # it was found for some of the hidden nodes only
-    return Fit([(outputs.node(j), u) for j, u in sorted(weights.items()) if u], lower)
+    return Fit([(outputs.node(j), u) for j, u in sorted(weights.items()) if u], lower, proof)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from exactdepth2.claims.judge import IntegerWeights
 from exactdepth2.geometry.arrangement import Arrangement
-from exactdepth2.geometry.lattice import size
 from exactdepth2.geometry.vectors import Vector
 from exactdepth2.geometry.weights import cell_count, integer_weights, outputs_match
 
@@ -32,6 +31,5 @@ def functions_of(inputs: tuple[int, ...], arrangement: Arrangement) -> Functions
 def integer_weights_of(functions: Sequence[Functions]) -> IntegerWeights | None:
     if not functions:
         return None
-    vectors = [c for projection in functions for c in projection.weights.values()]
-    cells = sum(projection.cells for projection in functions)
-    return IntegerWeights(cells, len(vectors), max(map(size, vectors), default=0))
+    vectors = [list(projection.weights.values()) for projection in functions]
+    return IntegerWeights(sum(projection.cells for projection in functions), vectors)

@@ -22,7 +22,16 @@ class OutOfEffort(Exception):
 class Conflict(NamedTuple):
     """Patterns that no network of the class puts all on their sides."""
 
-    patterns: list[int]
+    prices: dict[int, int]
+    """The proof: a price p for each, with Σ p·(1 + sδ) more than U times any atom's score."""
+
+    @classmethod
+    def of(cls, patterns: Sequence[int], prices: Sequence[int]) -> "Conflict":
+        return cls({t: price for t, price in zip(patterns, prices, strict=True) if price})
+
+    @property
+    def patterns(self) -> list[int]:
+        return list(self.prices)
 
 
 class _Vector(NamedTuple):
@@ -60,7 +69,7 @@ class Separator:
             prices = _solve(basis, [1] * size)
             norm = fmpq(sum(u.numerators), u.denominator * q)
             if norm > self.U:
-                return Conflict([t for t, n in zip(tight, prices.numerators, strict=True) if n])
+                return Conflict.of(tight, prices.numerators)
             reached, stalls = norm, stalls + 1 if norm == reached else 0
 
             # What the basis's network gets wrong: sides that it misses, and negative weights.
@@ -85,7 +94,7 @@ class Separator:
                 del atoms[~fault]
             block = self._first_block(sides, tight, prices, move.numerators)
             if block is None:
-                return Conflict([t for t, n in zip(tight, move.numerators, strict=True) if n])
+                return Conflict.of(tight, move.numerators)
             if block >= 0:
                 tight.remove(block)
             else:

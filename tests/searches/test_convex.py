@@ -106,7 +106,7 @@ def test_a_clean_optimum_comes_out_exactly(transfer, U, ys, weight):
 
 def test_a_rational_least_loss_is_met_exactly():
     settings, examples, functions = problem([[0], [1]], [0, "2.1"], transfer="identity", norm="0.1")
-    network, lower = fit(settings, examples, functions)
+    network, lower, _ = fit(settings, examples, functions)
     assert [weighted_sum(network, x) for x, _ in examples] == [0, fmpq(1, 10)]
     assert lower == 4
 
@@ -126,7 +126,7 @@ def test_extreme_inputs_give_a_sound_bracket(transfer, U, neuron):
         cases.append(([[0, 1], [1, 0], [1, 1]], ["1e400", "-1e400", 1]))
     for xs, ys in cases:
         settings, examples, functions = problem(xs, ys, transfer=transfer, norm=U, neuron=neuron)
-        network, lower = fit(settings, examples, functions)
+        network, lower, _ = fit(settings, examples, functions)
         assert norm(network) <= settings.U
         assert lower >= 0
         assert not lower > loss(settings, examples, network)
@@ -138,7 +138,7 @@ def test_a_transfer_past_the_range_of_floats_gives_a_sound_bracket(slope):
         "scaled", lambda z: slope * z, lambda y, z: (slope * z - y) * (z - y / slope) / 2, slope
     )
     settings, examples, functions = problem([[0], [1], [2]], [1, 0, 1], transfer=scaled)
-    network, lower = fit(settings, examples, functions)
+    network, lower, _ = fit(settings, examples, functions)
     assert norm(network) <= settings.U
     assert not lower > loss(settings, examples, network)
 

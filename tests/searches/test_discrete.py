@@ -18,7 +18,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 def bracket(settings, examples, functions, masses=None):
     """Both ends, after checking that the witness is in the class."""
-    network, lower = fit(settings, examples, functions, masses)
+    network, lower, _ = fit(settings, examples, functions, masses)
     assert norm(network) <= settings.U
     assert all(abs(weighted_sum(network, x) - 1) >= settings.rule.delta for x, _ in examples)
     assert all(weight > 0 if settings.rule.is_monotone else weight != 0 for _, weight in network)
@@ -72,7 +72,7 @@ def test_small_cases_are_exact(monkeypatch, seed):
     # The heuristics usually find the optimum first, which would hide a fault in the search.
     monkeypatch.setattr(discrete, "descents", lambda *_: [])
     assert bracket(*case) == (least, least)
-    monkeypatch.setattr(discrete, "least_regret", lambda *_: fmpq(0))
+    monkeypatch.setattr(discrete, "least_regret", lambda *_: (fmpq(0), []))
     assert bracket(*case) == (least, least)
     for effort in (0, 50_000, 200_000):
         monkeypatch.setattr(discrete, "_EFFORT", effort)
@@ -124,15 +124,15 @@ def test_the_relaxation_charges_a_shortfall_as_a_part_of_the_largest():
     outputs = WireOutputs([(fmpq(0), fmpq(0)), (fmpq(1), fmpq(0))])
     sides, regrets = np.array([1, 1]), [fmpq(100), fmpq(100)]
     # No weight moves the first z from 0, so it falls short by 2 of at most δ + 1 + U = 4.
-    assert least_regret(outputs, fmpq(2), fmpq(1), sides, regrets) == 50
+    assert least_regret(outputs, fmpq(2), fmpq(1), sides, regrets)[0] == 50
     # Half of 101/2 is rounded up to the halves that a total regret comes in.
-    assert least_regret(outputs, fmpq(2), fmpq(1), sides, [fmpq(101, 2)] * 2) == fmpq(51, 2)
+    assert least_regret(outputs, fmpq(2), fmpq(1), sides, [fmpq(101, 2)] * 2)[0] == fmpq(51, 2)
 
 
 def test_the_relaxation_rounds_its_prices_down_to_their_grid():
     """Three equal parts are not on a binary grid, and the least excess would be rounded to 151."""
     outputs, sides = WireOutputs([(fmpq(0),)] * 3), np.array([1, 1, 1])
-    assert least_regret(outputs, fmpq(2), fmpq(1), sides, [fmpq(100)] * 3) == 150
+    assert least_regret(outputs, fmpq(2), fmpq(1), sides, [fmpq(100)] * 3)[0] == 150
 
 
 def test_iris_is_settled_with_few_mistakes():
