@@ -138,7 +138,7 @@ def require_folder(folder: str) -> Path:
             problem = "the folder that holds it cannot be written to"
         elif Path.cwd().is_relative_to(target):
             problem = "the folder is replaced whole, so it cannot be the one that you are in"
-        elif os.path.lexists(target) and not _is_replaceable(target):
+        elif target.exists() and not _is_replaceable(target):
             problem = "it holds something other than a certificate; name another folder"
         else:
             return target
