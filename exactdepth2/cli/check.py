@@ -44,7 +44,8 @@ def check(data: str, **flags: Any) -> Status:
     """Check the paper's claims on every trial of DATA."""
     with verify.saying_if_interrupted(flags["certificate"]):
         job = Job.of("check", data, flags)
-        return job.finish(*job.check())
+        result = job.check()
+    return job.finish(*result)
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ class Job:
         if flags.get("certificate") is not None:
             if settings.lookahead:
                 raise InputError("certificates do not cover --lookahead; leave out one of the two")
-            certificates.require_folder(flags["certificate"])
+            others = flags["ledger"], flags["save_network"], flags["plot"]
+            certificates.require_folder(flags["certificate"], *others)
             certificates.require_small(settings, examples, against, constants)
         return cls(command, data, flags, settings, examples, against, constants)
 

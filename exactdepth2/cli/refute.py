@@ -1,6 +1,5 @@
 """`exactdepth2 refute`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -12,7 +11,6 @@ from exactdepth2.checks.figures import describe, figure
 from exactdepth2.cli import options, output, verify
 from exactdepth2.cli.output import Status
 from exactdepth2.cli.replay import replayable
-from exactdepth2.errors import InputError
 from exactdepth2.files import certificates
 from exactdepth2.paper.algorithm import Constants
 
@@ -31,9 +29,7 @@ def refute(save: str | None, **flags: Any) -> Status:
     given = options.learner_options(flags) | Options(neuron=True)
     constants = options.own_constants(flags)
     if (folder := flags["certificate"]) is not None:
-        target = certificates.require_folder(folder)
-        if save is not None and Path(save).resolve().is_relative_to(target):
-            raise InputError("a certificate has its folder to itself; give --save another")
+        certificates.require_folder(folder, save)
     with verify.saying_if_interrupted(folder):
         found, norms, sequences = search.refute(given, constants)
     settings = resolve(1, given | Options(norm=text(norms[0])))

@@ -60,13 +60,14 @@ def certify_check(
 ) -> None:
     """The report is made again from the same evidence, with the places that JSON has."""
     settings = replace(settings, digits=options.places(flags | {"as_json": True}))
-    report = check_examples(
-        settings, examples, constants=constants, track=output.track, evidence=evidence
-    )
-    body = report.to_dict()
-    body["complete"] = True
-    document = output.json_document("check", body.pop("settings"), body)
-    made = certificates.of_check(document, settings, examples, evidence)
+    with saying_if_interrupted(flags["certificate"]):
+        report = check_examples(
+            settings, examples, constants=constants, track=output.track, evidence=evidence
+        )
+        body = report.to_dict()
+        body["complete"] = True
+        document = output.json_document("check", body.pop("settings"), body)
+        made = certificates.of_check(document, settings, examples, evidence)
     if (seconds := certificates.seconds_to_verify(made)) >= effort.HOUR:
         click.echo(
             f"The certificate will take about {effort.in_words(seconds)} to verify.", err=True

@@ -127,7 +127,7 @@ def _imported(source: bytes, package: list[str]) -> list[str]:
     return [name for name in names if name.startswith(f"{_PACKAGE}.")]
 
 
-def require_folder(folder: str) -> Path:
+def require_folder(folder: str, *other_outputs: str | None) -> Path:
     """Refuse any but a new folder, an empty one, or one with a certificate and nothing else."""
     name = source_name(folder)
     try:
@@ -136,8 +136,10 @@ def require_folder(folder: str) -> Path:
             problem = "name a folder inside one that exists"
         elif not os.access(target.parent, os.W_OK | os.X_OK):
             problem = "the folder that holds it cannot be written to"
-        elif Path.cwd().is_relative_to(target):
-            problem = "the folder is replaced whole, so it cannot be the one that you are in"
+        elif Path.cwd().is_relative_to(target) or os.path.ismount(target):
+            problem = "the folder is replaced whole, and this one is in use; name one inside it"
+        elif any(Path(os.path.realpath(o)).is_relative_to(target) for o in other_outputs if o):
+            problem = "it needs the folder to itself; put the command's other files elsewhere"
         elif target.exists() and not _is_replaceable(target):
             problem = "it holds something other than a certificate; name another folder"
         else:

@@ -1,6 +1,7 @@
 """The two ends of L_opt: a network of the class above it, and a proof below it."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from math import ceil
 
 from exactdepth2.claims import duality, premises
@@ -41,10 +42,8 @@ def confirm_lower(
 
     require(lower >= 0, "the lower end of L_opt is negative")
     if rule.delta is None:
-        is_proved = lower == 0 or (
-            sign(duality.tangent_bound(rule.transfer, rule.U, labels, dual, largest_score) - lower)
-            >= 0
-        )
+        tangent = partial(duality.tangent_bound, rule.transfer, rule.U, labels, dual, largest_score)
+        is_proved = lower == 0 or sign(tangent() - lower) >= 0
     else:
         for i, prices in enumerate(tracked(conflicts, "conflicts")):
             require(_is_conflict(case, prices, labels, outputs), f"conflict {i} proves nothing")
@@ -72,7 +71,7 @@ def _is_conflict(
 
 
 def _forces(mistakes: int, labels: Sequence[Labels], conflicts: list[dict[int, int]]) -> bool:
-    """Whether any outputs, 0 or 1 for each pattern, that match no conflict make so many mistakes.
+    """Whether every choice of outputs that matches no conflict makes at least so many mistakes.
 
     Branch and bound. A pattern that is not yet fixed has its commoner label as its output, and its
     regret is what the other output costs more.

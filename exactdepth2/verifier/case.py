@@ -1,7 +1,7 @@
 """What a certificate of `check` is about: settings, a table, and the witnesses, not yet checked."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import comb
 from typing import Any, NamedTuple
 
@@ -14,10 +14,9 @@ from exactdepth2.paper.networks import Gate, Network, Wire
 from exactdepth2.paper.reals import Rational
 from exactdepth2.paper.theorems import Parameters
 from exactdepth2.paper.transfers import IDENTITY, LOGISTIC, THRESHOLD, TRANSFERS
+from exactdepth2.verifier import reading
 from exactdepth2.verifier.reading import field, fields, integer, items, places, rational
 from exactdepth2.verifier.statements import compare, require
-
-MOST_FAN_IN = 7
 
 
 class Case(NamedTuple):
@@ -33,19 +32,27 @@ def read_case(certificate: Any) -> Case:
     keys = "format", "version", "xs", "ys", "report", "witnesses"
     _, _, xs, ys, report, witnesses = fields(certificate, *keys)
     p, ab = _settings(field(report, "settings"), places(report))
-    number = rational if p.neuron else integer
-    patterns = [tuple(number(v, "an input") for v in items(x, "x", p.N)) for x in items(xs, "xs")]
+    if len(items(xs, "xs")) * (p.N + 1) > reading.MOST_ENTRIES:
+        raise InputError(f"the table is past the limit of {reading.MOST_ENTRIES:,} entries")
+    patterns = [_pattern(x, trial, p) for trial, x in enumerate(xs, 1)]
     labels = [rational(y, "a label") for y in items(ys, "ys", len(patterns))]
     require(patterns, "the table is empty")
-    for t, x in enumerate(patterns, 1):
-        is_binary = p.neuron and p.rule.transfer is THRESHOLD
-        low, high = (0, 1) if p.neuron else (-p.P, p.P)
-        fits = all(v in (0, 1) if is_binary else low <= v <= high for v in x)
-        require(fits, f"the pattern of trial {t} is outside the range of the inputs")
-    evidence = _evidence(
-        witnesses, read_network(field(report, "comparator"), p), p, len(set(patterns))
-    )
+    comparator = read_network(field(report, "comparator"), p)
+    evidence = _evidence(witnesses, comparator, p, len(set(patterns)))
+    weights = (u for _, u in comparator + evidence.witness)
+    reading.require_addable(chain(*patterns, labels, weights, evidence.proof.dual))
     return Case(p, ab, list(zip(patterns, labels, strict=True)), evidence, places(report), report)
+
+
+def _pattern(stated: Any, trial: int, p: Parameters) -> Pattern:
+    number = rational if p.neuron else integer
+    x = tuple(number(entry, "an input") for entry in items(stated, "a pattern", p.N))
+    if p.neuron:
+        fits = all(entry in (0, 1) if p.rule.delta else 0 <= entry <= 1 for entry in x)
+    else:
+        fits = all(abs(entry) <= p.P for entry in x)
+    require(fits, f"the pattern of trial {trial} is outside the range of the inputs")
+    return x
 
 
 def rule_of(settings: Any, rate: Rational = None) -> Rule:
@@ -73,8 +80,8 @@ def _settings(stated: Any, digits: int) -> tuple[Parameters, Constants | None]:
     if not neuron:
         d = field(stated, "d", int)
         P, C = (integer(field(stated, name), name) for name in "PC")
-    if d > MOST_FAN_IN:
-        raise InputError(f"d is past the limit of {MOST_FAN_IN}")
+    if d > reading.MOST_FAN_IN:
+        raise InputError(f"d is past the limit of {reading.MOST_FAN_IN}")
     require(1 <= d <= N and P >= 1 and C >= 0, "the settings need 1 ≤ d ≤ N, P ≥ 1 and C ≥ 0")
     rule = rule_of(stated, _positive(stated, "rate"))
     ab = rule.constants

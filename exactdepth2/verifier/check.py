@@ -33,7 +33,7 @@ from exactdepth2.verifier.statements import (
 def confirm(certificate: Any) -> list[str]:
     case = read_case(certificate)
     p, weights, digits = case.p, case.evidence.integer_weights, effort.first_digits(case)
-    if (seconds := effort.seconds(case)) > 10:
+    if (seconds := effort.seconds(case)) > 30:
         print(f"This takes about {effort.in_words(seconds)}.", file=sys.stderr, flush=True)
     admitted = decide(lambda _: all(map(p.rule.transfer.admits, {y for _, y in case.examples})), 60)
     require(admitted, f"a label is not {p.rule.transfer.labels}")
@@ -117,6 +117,7 @@ def _claim(case: Case, name: str, tally: Tally, is_exact: bool) -> dict[str, obj
 
 def _broken(case: Case, trial: int, network: Network, is_exact: bool) -> Inequality:
     """(1) on that trial, for a comparator that is said to break it."""
+    reading.require_addable(u for _, u in network)
     p, z_stars = case.p, [weighted_sum(network, x) for x, _ in case.examples[:trial]]
     unmet = premises.unmet_by_comparator(network, p) or premises.unmet_separation(z_stars[-1:], p)
     require(not unmet, "the counterexample to (1) is not a network of the class")
@@ -129,8 +130,8 @@ def _broken(case: Case, trial: int, network: Network, is_exact: bool) -> Inequal
 
 def _in_words(case: Case) -> list[str]:
     p, report, settings = case.p, case.report, case.report["settings"]
-    stated = (f"{name} = {shortened(v)}" for name, v in settings.items() if v not in (None, ""))
-    lines = [f"{len(case.examples):,} trials, with {', '.join(stated)}."]
+    stated = (f"{name} = {shortened(v)}" for name, v in settings.items() if v is not None)
+    lines = [f"trials = {len(case.examples):,}, {', '.join(stated)}"]
     own = {
         "C": not p.neuron and paper_box(p.d, p.P) != p.C,
         "the rate": p.rule.rate != rule_of(settings).rate,
@@ -152,6 +153,8 @@ def _in_words(case: Case) -> list[str]:
         lines.append(f"There are {report['blocks']:,} blocks.")
         lines.append(f"Each of the {weights.cells:,} cells has an integer vector.")
     lines += ["", "CONFIRMED: every verdict and figure of the report, to the last digit."]
+    if p.rule.is_normalised:
+        lines.append('As in any report, "weights holds" means that the sum is within 1e-12 of 1.')
     if "scale" in settings:
         lines.append("Not confirmed: the scale. The table in the certificate is already scaled.")
     return lines

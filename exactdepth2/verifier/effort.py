@@ -40,24 +40,26 @@ def first_digits(case: Case) -> int:
 
 def seconds(case: Case) -> int:
     """A rough forecast, from measured costs in microseconds. Refuses what would take too long."""
-    p, (comparator, witness, _, weights, proof), trials = case.p, case.evidence, len(case.examples)
-    digits, updates, nodes = first_digits(case), _updates(case), len(comparator) + len(witness)
-    cells, logarithm = weights.cells if weights else p.N, 60 + digits**3 // 60_000
-    volume = _length(p.C * p.P**p.d) * (p.d + 1)
-    # Adding rationals makes their denominators multiply.
-    added = [*proof.dual, *(u for _, u in comparator + witness), *(y for _, y in case.examples)]
-    common = sum(map(_length, {x.denominator for x in added})) if p.rule.delta else 0
-    each_block = (
-        100 + (digits**2 + volume**2) // 2_000 + 2 * logarithm * (p.neuron and not p.rule.delta)
-    )
-    each_cell = 25 * 5**p.d * (1 + volume**2 // 100_000) + sum(map(len, proof.conflicts)) // 4
-    blocks = (min(cells, comb(p.N, p.d) * most_cells(p.d, min(t, updates))) for t in range(trials))
-    cost = (cells * trials if p.neuron else sum(blocks)) * each_block
-    cost += cells * (each_cell + 15 * trials) + (cells + trials * nodes) * (1 + common**2 // 10**5)
-    cost += updates * (40 + 4 * nodes) * (200 + logarithm * (3 if p.rule.transfer is ARCTAN else 1))
-    if cost > MOST_DAYS * 24 * HOUR * 10**6:
+    p, evidence, trials, updates = case.p, case.evidence, len(case.examples), _updates(case)
+    cells = evidence.integer_weights.cells if evidence.integer_weights else p.N
+    digits, volume_digits = first_digits(case), _length(p.C * p.P**p.d) * (p.d + 1)
+    logarithm = 60 + digits**3 // 60_000
+
+    each_block = 90 + (digits**2 + volume_digits**2) // 2_000
+    if p.neuron:
+        learning = cells * trials * (each_block + (0 if p.rule.delta else 2 * logarithm))
+    else:
+        most = (comb(p.N, p.d) * most_cells(p.d, min(t, updates)) for t in range(trials))
+        learning = sum(min(cells, blocks) for blocks in most) * each_block
+    measuring = 25 * 5**p.d * (1 + volume_digits**2 // 100_000)
+    pricing = 5 * trials + sum(map(len, evidence.proof.conflicts)) // 4
+    terms = 40 + 4 * len(evidence.comparator + evidence.witness)
+    judging = terms * (trials * 50 + updates * logarithm * (3 if p.rule.transfer is ARCTAN else 1))
+
+    cost = (learning + cells * (measuring + pricing) + judging) // 10**6
+    if cost > MOST_DAYS * 24 * HOUR:
         raise InputError(f"verifying it would take more than {MOST_DAYS} days")
-    return cost // 10**6
+    return int(cost)
 
 
 def in_words(seconds: int) -> str:

@@ -38,8 +38,9 @@ def main(folder: str) -> int:
     except Rejected as error:
         print(f"REJECTED: {error}.")
         return 1
-    except (InputError, ModuleNotFoundError) as error:
-        print(f"Error: this certificate cannot be read: {error}.", file=sys.stderr)
+    except (InputError, ImportError, RecursionError) as error:
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        print(f"Error: this certificate cannot be used: {cause}.", file=sys.stderr)
         return 2
     except (LimitError, MemoryError) as error:
         print(f"UNDECIDED: {str(error) or 'out of memory'}.")

@@ -4,9 +4,10 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
+from math import lcm
 from typing import Any, NoReturn
 
 from exactdepth2.errors import InputError, shown
@@ -15,7 +16,9 @@ from exactdepth2.errors import InputError, shown
 MOST_BYTES = 20_000_000
 MOST_CHARACTERS = 20_000
 """In a number that is read."""
-MOST_PLACES = 1_000
+MOST_PLACES, MOST_FAN_IN = 1_000, 7
+MOST_ENTRIES = 1_000_000
+"""In the table."""
 
 _KINDS = {
     int: "an integer",
@@ -60,8 +63,6 @@ def parse(content: bytes) -> Any:
         )
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"it is not JSON: {error}") from None
-    except RecursionError:
-        raise InputError("it is nested too deeply") from None
 
 
 def _short(text: str) -> str:
@@ -106,7 +107,7 @@ def fields(owner: Any, *keys: str) -> list[Any]:
 
 def items(value: Any, name: str, length: int | None = None) -> list[Any]:
     if length not in (None, len(typed(value, list, name))):
-        raise InputError(f"{name} must have a length of {length}, not {len(value)}")
+        raise InputError(f"{name} must have a length of {shown(length)}, not {len(value)}")
     return list(value)
 
 
@@ -121,6 +122,14 @@ def integer(value: Any, name: str) -> int:
     if type(value) is not int and rational(value, name).denominator != 1:
         raise InputError(f"{name} must be an integer, not {shown(value)}")
     return value if type(value) is int else int(Fraction(value))
+
+
+def require_addable(numbers: Iterable[Fraction]) -> None:
+    """Rationals that are short may still have a sum that is too long to compute."""
+    common, most = 1, 10**MOST_CHARACTERS
+    for denominator in {number.denominator for number in numbers}:
+        if (common := lcm(common, denominator)) >= most:
+            raise InputError(f"the common denominator is past {MOST_CHARACTERS:,} digits")
 
 
 def places(report: Any) -> int:

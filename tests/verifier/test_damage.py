@@ -10,6 +10,7 @@ from exactdepth2.verifier.main import main
 from tests.verifier.made import stored
 
 TEXT = json.dumps(stored("winnow"))
+COPRIME = ["1/1" + "0" * 15_000, "1/" + "9" * 15_000]
 
 
 def edited(old, new):
@@ -39,7 +40,10 @@ DAMAGE = {
     "long-string": (edited('"U": "', '"U": "' + "1" * 10**6), "20,000 characters"),
     "exponent": (edited('"U": "', '"U": "1e99999999'), "must be a rational"),
     "over-zero": (edited('"delta": "1"', '"delta": "1/0"'), "must be a rational"),
-    "many-inputs": (edited('"N": 1', f'"N": {10**30}'), "must have a length"),
+    "many-inputs": (edited('"N": 1', f'"N": {10**30}'), "1,000,000 entries"),
+    "ragged": (edited('"N": 1', '"N": 2'), "must have a length of 2"),
+    "denominators": (json.dumps(stored("square-loss") | {"ys": COPRIME}).encode(), "denominator"),
+    "deep-inside": (edited('"holds"', "[" * 10**5 + "]" * 10**5), "nested too deeply"),
     "fan-in": (edited('"d": 1', '"d": 1000000'), "limit of 7"),
     "digits": (edited('"digits": ', '"digits": 1000000'), "from 0 to 1,000"),
     "years-of-work": (repeated(15_000), "days"),
