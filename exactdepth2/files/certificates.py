@@ -66,7 +66,7 @@ def seconds_to_verify(certificate: Certificate) -> int:
             return effort.seconds(read_case(reading.parse(_content(certificate))))
     except InputError as error:
         raise LimitError(
-            f"no certificate can be written, because {error}; use fewer rows or shorter numbers"
+            f"no certificate can be written, because {error}; use fewer rows or milder numbers"
         ) from None
 
 

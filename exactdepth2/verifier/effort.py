@@ -51,7 +51,7 @@ def seconds(case: Case) -> int:
     else:
         most = (comb(p.N, p.d) * most_cells(p.d, min(t, updates)) for t in range(trials))
         learning = sum(min(cells, blocks) for blocks in most) * each_block
-    measuring = 25 * 5**p.d * (1 + volume_digits**2 // 100_000)
+    measuring = 40 * 5**p.d * (1 + volume_digits**2 // 100_000)
     pricing = 5 * trials + sum(map(len, evidence.proof.conflicts)) // 4
     terms = 40 + 4 * len(evidence.comparator + evidence.witness)
     judging = terms * (trials * 50 + updates * logarithm * (3 if p.rule.transfer is ARCTAN else 1))

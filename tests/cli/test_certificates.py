@@ -106,13 +106,15 @@ def test_only_an_empty_folder_or_a_certificate_alone_is_replaced(command, monkey
         ("check data --lookahead", 2, "do not cover --lookahead"),
         ("check data -P 1e9999", 3, "20,000 characters"),
         ("check long --neuron --digits 1000", 3, "days"),
+        ("check data -U 1e30", 3, "past exp(1e17)"),
+        ("check data --transfer identity --rate 1e20", 3, "past exp(1e17)"),
         ("refute --save out/case", 2, "folder to itself"),
         ("audit data", 2, "No such option"),
     ],
 )
 def test_what_cannot_be_certified_is_refused_first(command, monkeypatch, line, status, cause):
     monkeypatch.delattr(check, "check_examples")
-    result = command(f"{line} --certificate out", data=TABLE, long="1,1\n" * 8_000)
+    result = command(f"{line} --certificate out", data=TABLE, long="1,1\n" * 12_000)
     assert (result.status, result.out, cause in result.err) == (status, "", True), result.err
     assert not os.path.exists("out")
 
@@ -156,9 +158,9 @@ def test_no_counterexample_no_certificate(command):
 
 
 def test_hours_of_verifying_are_announced_and_progress_is_shown(command, monkeypatch):
-    wide = ("1," * 3_000 + "1\n") * 10
-    result = command(f"{NEURON} --digits 1000 -U 1e-200 --certificate out", data=wide)
-    assert " to verify.\nWrote" in result.err
-    assert "will take" not in command(f"{NEURON} --certificate out", data="1,1\n1,0\n").err
+    line = f"{NEURON} --certificate out"
+    assert "will take" not in command(line, data="1,1\n1,0\n").err
+    monkeypatch.setattr(effort, "seconds", lambda _: 3 * 3600)
+    assert "will take about 3 hours to verify.\nWrote" in command(line).err
     monkeypatch.setattr(effort, "monotonic", iter(range(0, 10**6, 6)).__next__)
     assert "1 of 2 trials" in command("verify out").err
