@@ -19,6 +19,7 @@ from exactdepth2.cli import (
     refute,
     run,
     validate,
+    verify,
 )
 from exactdepth2.cli.output import Status, message
 from exactdepth2.cli.signals import interruptibly
@@ -35,6 +36,7 @@ COMMANDS = [
     expected.expected,
     errata.errata,
     refute.refute,
+    verify.verify,
     adversary.adversary,
     fixtures.fixtures,
     validate.validate,
