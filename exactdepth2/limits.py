@@ -25,6 +25,11 @@ def default_max_blocks(d: int) -> int:
     return (2_000_000, 3_000_000, 2_000_000, 1_000_000, 400_000, 180_000, 55_000)[max(d, 1) - 1]
 
 
+def memory_reserve(in_use: int) -> int:
+    """The bytes that long work leaves free, to end its step and to print what it has finished."""
+    return min(max(in_use // 3, 30_000_000), 500_000_000)
+
+
 FILE_BYTES = 20_000_000
 """The size of a file that we read."""
 

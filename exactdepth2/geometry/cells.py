@@ -4,18 +4,20 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 
 from exactdepth2 import limits
-from exactdepth2.errors import LimitError
 from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.geometry.counting import count_cells
 from exactdepth2.geometry.cuts import Cell
 from exactdepth2.geometry.vectors import Vector
+from exactdepth2.memory import NoRoom, require_memory
 from exactdepth2.paper.lemmas import most_cells
 from exactdepth2.progress import Track, untracked
 
 
 def require_room(blocks: int, max_blocks: int) -> None:
+    """For so many blocks, and in memory. All long work asks between its steps."""
+    require_memory()
     if blocks > max_blocks:
-        raise LimitError(
+        raise NoRoom(
             f"more than {max_blocks:,} blocks are needed",
             "raise `max_blocks`, or use a smaller d, fewer columns or fewer rows",
         )
