@@ -60,7 +60,10 @@ def precision(bits: int) -> Iterator[None]:
 class Attempt(NamedTuple):
     bits: int
     is_exact: bool = True
-    """Whether weights that can be rationals are so, rather than balls."""
+    """Unless so, the run takes its rule's shortcut, which leaves some questions open.
+
+    Weights that could be rationals are then balls, and an exponentiated update rounds its ŷ.
+    """
 
     @property
     def is_last(self) -> bool:
@@ -72,12 +75,12 @@ def bits_for(digits: int) -> int:
     return digits * 10 // 3 + 64
 
 
-def doubling(bits: int) -> Iterator[Attempt]:
+def doubling(bits: int, is_exact: bool = True) -> Iterator[Attempt]:
     """From `bits` up to the limit."""
     while bits < limits.PRECISION:
-        yield Attempt(bits)
+        yield Attempt(bits, is_exact)
         bits *= 2
-    yield Attempt(limits.PRECISION)
+    yield Attempt(limits.PRECISION, is_exact)
 
 
 def decide(question: Callable[[Attempt], T], attempts: int | Iterable[Attempt] = 30) -> T:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import cast
 
-from flint import fmpq
+from flint import arb, fmpq
 
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Settings
-from exactdepth2.arithmetic.reals import ONE, ZERO, Real
+from exactdepth2.arithmetic.reals import ONE, ZERO, Real, bits_for
 from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.experts import Experts
 from exactdepth2.engine.neuron import OutputNeuron
@@ -29,7 +29,10 @@ from exactdepth2.ledger.entries import (
 from exactdepth2.paper.algorithm import Block
 from exactdepth2.paper.lemmas import least_volume
 from exactdepth2.paper.networks import SignedNode
-from exactdepth2.paper.reals import exact
+from exactdepth2.paper.reals import Undecided, exact
+
+_BITS_TO_LOSE = 32
+"""Of the 64 that `bits_for` has to spare."""
 
 
 class Recorder:
@@ -40,6 +43,8 @@ class Recorder:
     ) -> None:
         self._settings, self._experts = settings, experts
         self._neuron = neuron = OutputNeuron(settings.rule, experts, is_exact, nodes)
+        # A shortcut is given up while the trials so far can still be rounded, for a stop's report.
+        self._widest = None if is_exact else arb(2) ** (_BITS_TO_LOSE - bits_for(settings.digits))
         unit, self._entries = neuron.unit, list[Entry]()
         first = Moment(_scaled(neuron.first_growths, unit), unit * neuron.total, 0)
         self.ledger = Ledger(neuron.blocks, first, self._entries)
@@ -63,7 +68,9 @@ class Recorder:
         settings, neuron, before = self._settings, self._neuron, self.ledger.first
         for t, (x, y) in enumerate(examples, 1):
             old_unit, old_total = neuron.unit, neuron.total
-            (_, z, y_hat, firing), loss, update = neuron.trial(x, y, settings.max_blocks)
+            (_, z, y_hat, firing, _), loss, update = neuron.trial(x, y, settings.max_blocks)
+            if self._widest is not None and isinstance(loss, arb) and not loss.rad() < self._widest:
+                raise Undecided
             largest = max(x) if settings.neuron else ZERO if firing.sums[0] == 0 else ONE
             change = None
             if update:

@@ -5,23 +5,30 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from flint import fmpq
+
 from exactdepth2 import limits
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.enclosure import Enclosure, enclose
-from exactdepth2.arithmetic.numbers import fraction, rational
+from exactdepth2.arithmetic.numbers import fraction
 from exactdepth2.arithmetic.reals import ZERO, Attempt, Real, bits_for, decide, doubling, precision
+from exactdepth2.engine import drift
 from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.experts import Experts, Inputs, ListedExperts
 from exactdepth2.engine.flat import FlatNeuron
 from exactdepth2.engine.neuron import OutputNeuron
 from exactdepth2.engine.regions import Block
 from exactdepth2.errors import LimitError
-from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.memory import NoRoom
+from exactdepth2.paper.algorithm import Pattern, Rule
 from exactdepth2.paper.reals import Undecided, total
 
 T = TypeVar("T")
 _Neuron: TypeAlias = OutputNeuron | FlatNeuron
+
+_CHEAP_BITS = 2_000
+"""Up to about here a trial's cost is Python's, and spare bits are cheaper than a replay."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +50,21 @@ def attempts(settings: Settings, trials: int = 0) -> Iterator[Attempt]:
         # Shares differ from simple fractions by about 1/C, so near ties need that many bits.
         bits += 2 * settings.C.bit_length()
         yield Attempt(min(bits, limits.PRECISION), is_exact=False)
+    elif drift.is_bounded(rule):
+        # The labels decide how many bits are lost, so a long run finds out by trying.
+        yield from doubling(bits + min(bits_lost(rule, trials), _CHEAP_BITS), is_exact=False)
+        bits = limits.PRECISION  # on some tables plain balls lose less than the bound
     else:
-        # A trial widens the balls by a factor of about 1 + 2ηZU.
-        strain = 2 * rule.rate * rational(rule.transfer.slope) * settings.U
-        bits += int(min(strain, rational(int(strain.ceil()).bit_length())) * trials)
+        bits += bits_lost(rule, trials)
     yield from doubling(bits)
+
+
+def bits_lost(rule: Rule, trials: int) -> int:
+    """A guess for an exponentiated rule, on labels with some noise. docs/precision.md explains."""
+    g = drift.gain(rule)
+    if drift.is_bounded(rule):
+        return int(min(rule.rate / 5, g) * trials)
+    return int(min(2 * g, fmpq(int((2 * g).ceil()).bit_length())) * trials)
 
 
 def make_experts(
@@ -123,6 +140,8 @@ class Run:
         return self._attempt(lambda neuron: self._enclose(neuron.predict(x).y_hat))
 
     def update(self, example: Example) -> Trial:
+        """If this raises, for whatever reason, the trial has not counted."""
+
         def trial(neuron: _Neuron) -> Trial:
             prediction = neuron.predict(example.x)
             loss = neuron.rule.transfer.L(example.y, prediction.z)
@@ -130,14 +149,25 @@ class Run:
             # Should the update stop half way, the next call starts again from the trials kept.
             self._neuron = self._experts = None
             trials, kept, blocks, total_loss, _ = self._finished
-            if neuron.update(prediction, example.y, self.max_blocks):
+            try:
+                is_kept = neuron.update(prediction, example.y, self.max_blocks)
+            except NoRoom:
+                self._neuron, self._experts = neuron, neuron.experts
+                raise
+            if is_kept:
                 self._kept[kept:] = [example]
                 kept, blocks, total_loss = kept + 1, neuron.blocks, total_loss + loss
             self._finished = _Finished(trials + 1, kept, blocks, total_loss, result)
             self._neuron, self._experts = neuron, neuron.experts
             return result
 
-        return self._attempt(trial)
+        before = self._finished
+        try:
+            return self._attempt(trial)
+        except BaseException:
+            if self._finished.trials != before.trials:  # an interrupt came on the way out
+                self._finished, self._neuron, self._experts = before, None, None
+            raise
 
     def total_loss(self) -> Enclosure:
         # After an interrupted trial the sum is still good, and a replay could take long.
@@ -170,8 +200,8 @@ class Run:
 
         try:
             return decide(ask, before)
-        except LimitError:
-            if self._attempts != before:
+        except LimitError as error:
+            if self._attempts != before and not isinstance(error, NoRoom):
                 self._neuron, self._attempts = None, before
             raise
 
