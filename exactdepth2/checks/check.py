@@ -1,7 +1,6 @@
 """Run a learner over a sequence, and check every claim on every trial."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Protocol, Unpack
@@ -12,13 +11,14 @@ from exactdepth2.arguments.networks import network_from_json
 from exactdepth2.arguments.settings import Options, Settings, read_constants
 from exactdepth2.arguments.transfers import require_premises
 from exactdepth2.arithmetic.numbers import Number
-from exactdepth2.arithmetic.reals import ZERO, Attempt, bits_for, decide, precision
+from exactdepth2.arithmetic.reals import Attempt, bits_for, decide, precision
 from exactdepth2.checks.evidence import search
 from exactdepth2.checks.lookahead import Lookahead
 from exactdepth2.checks.own import OwnRun
 from exactdepth2.checks.own_claims import OwnClaim, read_claims
 from exactdepth2.checks.report import Report, report_on
-from exactdepth2.claims.judge import Evidence
+from exactdepth2.checks.stopping import Progress
+from exactdepth2.claims.judge import Evidence, Judged, judge_trials
 from exactdepth2.claims.premises import expand
 from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.dask.spreading import Scheduler, spread
@@ -27,7 +27,7 @@ from exactdepth2.engine.run import attempts, make_experts
 from exactdepth2.ledger.entries import Ledger
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.networks import Gate, Network, SignedNode
-from exactdepth2.paper.reals import Rational, Undecided
+from exactdepth2.paper.reals import Rational
 from exactdepth2.progress import Track, untracked
 
 
@@ -115,12 +115,9 @@ def check_examples(
         else:
             has_block = source.has_block() if source else None
             evidence, blocks = search(settings, examples, comparator, make_blocks, track, has_block)
+    constants = constants or settings.rule.constants
     report = partial(
-        report_on,
-        settings,
-        constants=constants or settings.rule.constants,
-        ledger_digits=ledger_digits,
-        claims=claims,
+        report_on, settings, constants=constants, ledger_digits=ledger_digits, claims=claims
     )
     digits = max(settings.digits, ledger_digits or 0)
     planned = list(attempts(replace(settings, digits=digits), len(examples)))
@@ -134,31 +131,20 @@ def check_examples(
                 settings, blocks or make_experts(settings, make_blocks), is_exact, list(u)
             )
         )
-        try:
-            ledger = recorder.play(track(examples, "Learning"))
-        except KeyboardInterrupt:
-            if not recorder.ledger.entries:
-                raise
-            # The evidence is for the whole sequence. Of a part we know only that its loss is ≥ 0.
-            part = evidence._replace(lower=ZERO, integer_weights=None)
-            so_far = precision(attempt.bits)(partial(report, recorder.ledger, part, is_last=True))
-            raise Interrupted(len(recorder.ledger.entries), so_far) from None
         # The bits that were set aside for the balls to lose are of no use to the claims.
-        spent = 0 if attempt.is_last else planned[0].bits - bits_for(digits)
-        with precision(attempt.bits - spent):
-            return report(ledger, evidence, is_last=attempt.is_last or not settles_ties)
+        bits = bits_for(digits) * attempt.bits // planned[0].bits
+        bits = attempt.bits if attempt.is_last else min(bits, attempt.bits)
+        steps = judging(recorder.ledger) if isinstance(recorder, Recorder) else None
+        given = progress.follow(track(examples, "Learning"), recorder.ledger, bits, steps)
+        ledger = recorder.play(given)
+        with precision(bits):
+            found = evidence._replace(judged=progress.judged)
+            return report(ledger, found, is_last=attempt.is_last or not settles_ties)
 
-    return decide(ask, planned)
+    def judging(ledger: Ledger) -> Iterator[Judged]:
+        patterns, keeps_all = (x for x, _ in examples), bool(claims) or ledger_digits is not None
+        return judge_trials(settings, ledger, patterns, evidence.comparator, constants, keeps_all)
 
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C came after some trials, on which the claims can still be judged."""
-
-    def __init__(self, trials: int, report: Callable[[], Report]) -> None:
-        self.trials, self._report = trials, report
-
-    def report(self) -> Report:
-        """Without the claims about geometry, because the blocks may be gone."""
-        with suppress(Undecided):
-            return self._report()
-        raise self
+    progress = Progress()
+    with progress.kept(report, evidence):
+        return decide(ask, planned)

@@ -1,7 +1,7 @@
 """Every claim about an on-line run, judged from its ledger at the current precision."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from exactdepth2.ledger.entries import Ledger
 from exactdepth2.ledger.rows import rows
 from exactdepth2.ledger.ties import value
 from exactdepth2.paper import inequalities, lemmas, theorems
-from exactdepth2.paper.algorithm import Constants
+from exactdepth2.paper.algorithm import Constants, Pattern
 from exactdepth2.paper.inequalities import Inequality, Row
 from exactdepth2.paper.networks import Network, weighted_sum
 from exactdepth2.paper.reals import Rational, Real, ratio
@@ -60,6 +60,18 @@ class IntegerWeights(NamedTuple):
     largest: int
 
 
+class Judged(NamedTuple):
+    """What `judge_trials` has found on the first `trials`. Later steps only lengthen the lists."""
+
+    trials: int
+    tallies: dict[str, Tally]
+    rows: Sequence[Row]
+    losses: Sequence[Real]
+    """The learner's total after each trial."""
+    comparator_losses: Sequence[Real]
+    z_stars: Sequence[Rational]
+
+
 class Evidence(NamedTuple):
     """What took a search. L_opt is between `lower` and the loss of `witness`."""
 
@@ -67,6 +79,8 @@ class Evidence(NamedTuple):
     witness: Network
     lower: Rational
     integer_weights: IntegerWeights | None = None
+    judged: Judged | None = None
+    """All the ledger's trials, if they were judged while the learner ran."""
 
 
 class Findings(NamedTuple):
@@ -82,23 +96,23 @@ class Findings(NamedTuple):
     """For Winnow, the reading that the comparator meets, and that the witness does."""
 
 
-def judge(
+def judge_trials(
     p: Parameters,
     ledger: Ledger,
-    evidence: Evidence,
+    patterns: Iterable[Pattern],
+    comparator: Network,
     constants: Constants | None,
     keeps_all: bool = True,
-) -> Findings:
-    """The ledger must track the blocks of `premises.expand(evidence.comparator, p)`.
+) -> Iterator[Judged]:
+    """The claims that are about single trials. Each step judges the ledger's next entry.
 
-    Unless it `keeps_all`, the findings have only the last row, and may lack earlier sides.
+    So the ledger may grow meanwhile, up to one entry for each of the run's `patterns`.
     """
-    comparator, entries = evidence.comparator, ledger.entries
-    z_stars = [weighted_sum(comparator, entry.x) for entry in entries]
+    z_stars = [weighted_sum(comparator, x) for x in patterns]
     outside = premises.unmet_by_comparator(comparator, p)
     undefined = outside or ledger.unmet.get("D", "")
     outside = outside or premises.unmet_separation(z_stars, p)
-    no_constants = "" if constants else ledger.unmet.get("constants", premises.NO_CONSTANTS)
+    no_constants = _unmet_constants(ledger, constants)
     tallies: dict[str, Tally] = {}
 
     def applies(name: str, unmet: str) -> bool:
@@ -113,25 +127,55 @@ def judge(
             active[name] = partial(_WITH_CONSTANTS[name], **constants._asdict())
     if has_blocks and applies("5", undefined):
         active["5"] = inequalities.inequality_5
-    table = deque[Row](maxlen=None if keeps_all else 1)
-    losses, comparator_losses = [], []
+    is_for_all = applies("1-all", no_constants)
+    table, losses, comparator_losses = list[Row](), [], []
     for t in rows(ledger, p.rule, None if undefined else premises.expand(comparator, p), z_stars):
         for name, sides in active.items():
             tallies[name].observe(t.trial, sides(t))
+        if is_for_all and constants:
+            entry, own = ledger.entries[t.trial - 1], (comparator, tallies["1"].failure)
+            for_all_comparators(
+                [entry], p, constants, *own, tallies["1-all"], ledger.is_uniform, t.trial
+            )
+        table = table if keeps_all else []
         table.append(t)
         losses.append(value(t.total_loss))
         comparator_losses.append(value(t.comparator_total_loss))
-    if applies("1-all", no_constants) and constants:
-        own = comparator, tallies["1"].failure
-        for_all_comparators(entries, p, constants, *own, tallies["1-all"], ledger.is_uniform)
+        copies = {name: Tally(**vars(tally)) for name, tally in tallies.items()}
+        yield Judged(t.trial, copies, table, losses, comparator_losses, z_stars)
+
+
+def _unmet_constants(ledger: Ledger, constants: Constants | None) -> str:
+    return "" if constants else ledger.unmet.get("constants", premises.NO_CONSTANTS)
+
+
+def judge(
+    p: Parameters,
+    ledger: Ledger,
+    evidence: Evidence,
+    constants: Constants | None,
+    keeps_all: bool = True,
+) -> Findings:
+    """The ledger must track the blocks of `premises.expand(evidence.comparator, p)`.
+
+    Unless it `keeps_all`, the findings have only the last row, and may lack earlier sides.
+    """
+    comparator, entries, judged = evidence.comparator, ledger.entries, evidence.judged
+    if judged is None:
+        steps = judge_trials(p, ledger, (e.x for e in entries), comparator, constants, keeps_all)
+        judged = deque(steps, maxlen=1).pop()
+    tallies = dict(judged.tallies)
+    table, losses, comparator_losses, z_stars = (each[: judged.trials] for each in judged[2:])
 
     witness = given = Rival(comparator_losses, premises.separation(comparator, z_stars, p))
     if evidence.witness != comparator:
         witness = Rival.of(evidence.witness, [(entry.x, entry.y) for entry in entries], p)
+    outside = premises.unmet_by_comparator(comparator, p) or premises.unmet_separation(z_stars, p)
     rivals, bounds = [witness] + [given] * (not outside), {}
     for name in loss_bounds.names(p):
-        unmet = premises.unmet_by_run(name, p, len(entries)) or no_constants
-        if applies(name, unmet) and constants:
+        unmet = premises.unmet_by_run(name, p, len(entries)) or _unmet_constants(ledger, constants)
+        tallies[name] = Tally(note=ledger.unmet.get(name, unmet))
+        if constants and not tallies[name].note:
             bounds[name] = loss_bounds.bound_named(
                 name, p, constants, ledger.first_blocks, len(entries)
             )

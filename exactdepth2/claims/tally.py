@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Literal, TypeAlias
 
-from exactdepth2.ledger.ties import named, value
+from exactdepth2.ledger.ties import Formula, named, value
 from exactdepth2.paper.inequalities import Inequality
 from exactdepth2.paper.networks import Network
-from exactdepth2.paper.reals import Rational, Real, Undecided, least, ratio, sign
+from exactdepth2.paper.reals import Rational, Real, Undecided, exact, least, ratio, sign
 
 Verdict: TypeAlias = Literal["holds", "fails", "undecided", "not-applicable"]
 
@@ -16,7 +16,10 @@ Verdict: TypeAlias = Literal["holds", "fails", "undecided", "not-applicable"]
 def slack(sides: Inequality) -> Real:
     """How far an inequality is from failing: negative where it fails."""
     left, relation, right = sides
-    return value(named(right) - left if relation == "≤" else named(left) - right)
+    larger, smaller = (right, left) if relation == "≤" else (left, right)
+    if isinstance(larger, Formula) or isinstance(smaller, Formula):
+        return value(named(larger) - smaller)
+    return ratio(0) + exact(larger) - exact(smaller)  # nothing can cancel, and this is faster
 
 
 @dataclass

@@ -49,6 +49,7 @@ def for_all_comparators(
     its_failure: tuple[int, Inequality] | None = None,
     tally: Tally | None = None,
     is_uniform: bool = True,
+    first_trial: int = 1,
 ) -> Tally:
     """(1) at the worst z* of each trial. A failure names a comparator that `check` can replay.
 
@@ -56,7 +57,7 @@ def for_all_comparators(
     Unless the update `is_uniform`, the worst comparator may need any two blocks, and is not named.
     """
     tally = tally or Tally()
-    for trial, entry in enumerate(entries, 1):
+    for trial, entry in enumerate(entries, first_trial):
         cases = [
             (line, z) for line in _lines(entry, p) for z in _worst_sums(line, entry, p, constants)
         ]

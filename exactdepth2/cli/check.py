@@ -10,9 +10,10 @@ import click
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.networks import FORMAT
 from exactdepth2.arguments.settings import Settings
-from exactdepth2.checks.check import Interrupted, Source, check_examples
+from exactdepth2.checks.check import Source, check_examples
 from exactdepth2.checks.figures import as_text, written
 from exactdepth2.checks.report import Report, sheet_of
+from exactdepth2.checks.stopping import Interrupted, OutOfRoom
 from exactdepth2.cli import options, output, plots
 from exactdepth2.cli.output import Status, status_of
 from exactdepth2.engine.dask.spreading import spread
@@ -42,7 +43,7 @@ def check(data: str, **flags: Any) -> Status:
     return job.finish(*job.check())
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
     """What the flags of `check` or `audit` ask for."""
 
@@ -53,6 +54,7 @@ class Job:
     examples: Sequence[Example]
     comparator: Network | None
     constants: Constants | None
+    is_complete: bool = True
 
     @classmethod
     def of(cls, command: str, data: str, flags: options.Flags) -> "Job":
@@ -77,6 +79,10 @@ class Job:
         except Interrupted as stop:
             click.echo(f"Interrupted after {stop.trials:,} trials.", err=True)
             return stop.report(), Status.INTERRUPTED
+        except OutOfRoom as stop:
+            click.echo(f"Error: on trial {stop.trials + 1:,}, {output.message(stop)}", err=True)
+            self.is_complete = False
+            return stop.report(), Status.UNDECIDED
 
     def finish(self, report: Report, status: Status) -> Status:
         """Neither a file that cannot be written nor a closed output costs the user the other."""
@@ -94,7 +100,7 @@ class Job:
                 last.callback(write_network, flags["save_network"], report.comparator)
             if flags["as_json"]:
                 body = report.to_dict()
-                body["complete"] = status != Status.INTERRUPTED
+                body["complete"] = self.is_complete and status != Status.INTERRUPTED
                 output.print_json(self.command, body.pop("settings"), body)
             else:
                 output.print_sheet(sheet_of(report))

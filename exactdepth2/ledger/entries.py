@@ -19,7 +19,7 @@ class Weight(NamedTuple):
 
 
 class Potential(NamedTuple):
-    """The proof's quantities at one moment. `neuron_D` is D over the run's final blocks."""
+    """The proof's quantities at one moment. `neuron_D` is D over the blocks of a later one."""
 
     D: Formula | None = None
     f: Formula | None = None

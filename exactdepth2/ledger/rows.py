@@ -34,16 +34,15 @@ def distance(rule: Rule, terms: _Terms, moment: Moment) -> Formula:
 class _Potentials:
     """D and f at one moment after another. What has not changed keeps its formula."""
 
-    def __init__(self, rule: Rule, u: Mapping[SignedNode, Rational], last: Moment) -> None:
+    def __init__(self, rule: Rule, u: Mapping[SignedNode, Rational]) -> None:
         self._rule, self._u = rule, u
-        self._final = self._by_block(last)
         self._previous: Moment | None = None
         self._potential = Potential()
 
     def at(self, moment: Moment) -> Potential:
         if moment.potential:
             return moment.potential
-        (D, f, neuron_D), previous = self._potential, self._previous
+        (D, f, _), previous = self._potential, self._previous
         pairs = list(zip(moment.weights, previous.weights, strict=True)) if previous else []
         # A name is believed only as far as the enclosures agree with it.
         same_weights = (
@@ -60,12 +59,14 @@ class _Potentials:
                 is_from_rationals=True,
             )
             D = None
-        if not same_weights:
-            D, neuron_D = None, self._distance(self._final, moment)
-        if D is None:
-            D = neuron_D if self._blocks == self._final else self._distance(self._blocks, moment)
-        self._previous, self._potential = moment, Potential(D, f, neuron_D)
+        if D is None or not same_weights:
+            D = self._distance(moment)
+        self._previous, self._potential = moment, Potential(D, f, D)
         return self._potential
+
+    def refined(self, moment: Moment, potential: Potential) -> Potential:
+        """An earlier moment's potential, with `neuron_D` over the blocks as they are now."""
+        return moment.potential or potential._replace(neuron_D=self._distance(moment))
 
     def _by_block(self, moment: Moment) -> list[tuple[Rational, int, Rational]]:
         """u±(B), the place of w±(B) in a moment, and vol(B). Nodes that share a block add up."""
@@ -78,17 +79,21 @@ class _Potentials:
             places[weight.block, node.sign] = i
         return [(u[key], i, moment.weights[i].vol) for key, i in places.items()]
 
-    def _distance(self, blocks: list[tuple[Rational, int, Rational]], moment: Moment) -> Formula:
-        return distance(self._rule, [(u, moment.weights[i], vol) for u, i, vol in blocks], moment)
+    def _distance(self, moment: Moment) -> Formula:
+        terms = [(u, moment.weights[i], vol) for u, i, vol in self._blocks]
+        return distance(self._rule, terms, moment)
 
 
 def rows(
     ledger: Ledger, rule: Rule, u: Mapping[SignedNode, Rational] | None, z_stars: Sequence[Rational]
 ) -> Iterator[Row]:
-    """For a comparator with the expansion `u` and these sums. Without `u` there is no D or f."""
-    changes = [entry.change for entry in ledger.entries if entry.change]
-    last = changes[-1].after if changes else ledger.first
-    at = (lambda _: Potential()) if u is None else _Potentials(rule, u, last).at
+    """For a comparator with the expansion `u` and these sums. Without `u` there is no D or f.
+
+    A row needs no later entry. On trial t, the one neuron of (1) and (2) has as its inputs the
+    blocks that t trials have made; finer ones would add the same constant to each D.
+    """
+    potentials = None if u is None else _Potentials(rule, u)
+    at = potentials.at if potentials else lambda _: Potential()
     first = after = at(ledger.first)
     ours = theirs = ratio(0)
     were_alike = True
@@ -96,6 +101,9 @@ def rows(
         before = split = after
         if change := entry.change:
             before, split, after = map(at, (change.before, change.split, change.after))
+            if potentials and after.f is not before.f:  # the comparator's blocks have changed
+                first = potentials.refined(ledger.first, first)
+                before = potentials.refined(change.before, before)
         # Equal sums have equal losses. With one name these cancel where a = b.
         is_alike = entry.z == z_star
         were_alike &= is_alike
