@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol, Unpack
 
+from exactdepth2 import limits
 from exactdepth2.arguments.examples import Example, forecast_blocks, read_examples, read_lookahead
 from exactdepth2.arguments.forms import Form
 from exactdepth2.arguments.networks import network_from_json
@@ -20,10 +21,11 @@ from exactdepth2.checks.report import Report, report_on
 from exactdepth2.checks.stopping import Progress
 from exactdepth2.claims.judge import Evidence, Judged, judge_trials
 from exactdepth2.claims.premises import expand
+from exactdepth2.engine.attempts import attempts, extra_digits
 from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.dask.spreading import Scheduler, spread
-from exactdepth2.engine.recording import Recorder
-from exactdepth2.engine.run import attempts, make_experts
+from exactdepth2.engine.recording import Recorder, TooWide
+from exactdepth2.engine.run import make_experts
 from exactdepth2.ledger.entries import Ledger
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.networks import Gate, Network, SignedNode
@@ -105,6 +107,8 @@ def check_examples(
 
     Unless it `settles_ties`, a claim that is too close to call is left undecided at once.
     """
+    digits = max(settings.digits, ledger_digits or 0) + extra_digits(settings)
+    planned = list(attempts(replace(settings, digits=digits), len(examples)))
     source = source or (OwnRun(settings, examples) if settings.is_own else None)
     blocks = None
     if evidence is None:
@@ -119,10 +123,11 @@ def check_examples(
     report = partial(
         report_on, settings, constants=constants, ledger_digits=ledger_digits, claims=claims
     )
-    digits = max(settings.digits, ledger_digits or 0)
-    planned = list(attempts(replace(settings, digits=digits), len(examples)))
+    # The bits that are set aside for the balls to lose are of no use to the claims.
+    spent = max(0, planned[0].bits - bits_for(digits))
 
     def ask(attempt: Attempt) -> Report:
+        nonlocal spent
         u, is_exact = expand(evidence.comparator, settings), attempt.is_exact
         recorder: Recording = (
             source.recorder(u, is_exact)
@@ -131,15 +136,17 @@ def check_examples(
                 settings, blocks or make_experts(settings, make_blocks), is_exact, list(u)
             )
         )
-        # The bits that were set aside for the balls to lose are of no use to the claims.
-        bits = bits_for(digits) * attempt.bits // planned[0].bits
-        bits = attempt.bits if attempt.is_last else min(bits, attempt.bits)
+        bits = attempt.bits if attempt.is_last else attempt.bits - spent
+        is_last = attempt.is_last or not settles_ties
         steps = judging(recorder.ledger) if isinstance(recorder, Recorder) else None
-        given = progress.follow(track(examples, "Learning"), recorder.ledger, bits, steps)
-        ledger = recorder.play(given)
+        given = progress.follow(track(examples, "Learning"), recorder.ledger, bits, steps, is_last)
+        try:
+            ledger = recorder.play(given)
+        except TooWide:
+            spent += min(attempt.bits, limits.PRECISION - attempt.bits)  # all that the next adds
+            raise
         with precision(bits):
-            found = evidence._replace(judged=progress.judged)
-            return report(ledger, found, is_last=attempt.is_last or not settles_ties)
+            return report(ledger, evidence._replace(judged=progress.judged), is_last=is_last)
 
     def judging(ledger: Ledger) -> Iterator[Judged]:
         patterns, keeps_all = (x for x, _ in examples), bool(claims) or ledger_digits is not None

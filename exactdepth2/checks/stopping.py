@@ -55,7 +55,12 @@ class Progress:
         return self._parts[-1].judged
 
     def follow(
-        self, examples: Iterable[Example], ledger: Ledger, bits: int, steps: Iterator[Judged] | None
+        self,
+        examples: Iterable[Example],
+        ledger: Ledger,
+        bits: int,
+        steps: Iterator[Judged] | None,
+        is_last: bool,
     ) -> Iterator[Example]:
         """Hand the examples to the learner that writes `ledger`, and judge each before the next.
 
@@ -67,7 +72,10 @@ class Progress:
             yield example
             if steps:
                 with precision(bits):
-                    self._parts[-1] = _Part(ledger, bits, next(steps))
+                    judged = next(steps)
+                if not is_last and any(tally.is_open for tally in judged.tallies.values()):
+                    raise Undecided  # as the report would, after all the other trials
+                self._parts[-1] = _Part(ledger, bits, judged)
 
     def _furthest(self) -> list[_Part]:
         return sorted((part for part in self._parts if part.trials), key=lambda p: p.trials)[-1:]

@@ -35,6 +35,10 @@ _BITS_TO_LOSE = 32
 """Of the 64 that `bits_for` has to spare."""
 
 
+class TooWide(Undecided):
+    """The learner has lost the bits that were set aside for that."""
+
+
 class Recorder:
     """`ledger` holds the trials that have finished, whenever `play` is stopped."""
 
@@ -70,7 +74,7 @@ class Recorder:
             old_unit, old_total = neuron.unit, neuron.total
             (_, z, y_hat, firing, _), loss, update = neuron.trial(x, y, settings.max_blocks)
             if self._widest is not None and isinstance(loss, arb) and not loss.rad() < self._widest:
-                raise Undecided
+                raise TooWide
             largest = max(x) if settings.neuron else ZERO if firing.sums[0] == 0 else ONE
             change = None
             if update:

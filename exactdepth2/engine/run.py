@@ -1,19 +1,16 @@
 """A run that looks after its own precision: when a ball is too wide, it replays with more bits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from flint import fmpq
-
-from exactdepth2 import limits
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.enclosure import Enclosure, enclose
 from exactdepth2.arithmetic.numbers import fraction
-from exactdepth2.arithmetic.reals import ZERO, Attempt, Real, bits_for, decide, doubling, precision
-from exactdepth2.engine import drift
+from exactdepth2.arithmetic.reals import ZERO, Attempt, Real, decide, precision
+from exactdepth2.engine.attempts import attempts
 from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.experts import Experts, Inputs, ListedExperts
 from exactdepth2.engine.flat import FlatNeuron
@@ -21,14 +18,11 @@ from exactdepth2.engine.neuron import OutputNeuron
 from exactdepth2.engine.regions import Block
 from exactdepth2.errors import LimitError
 from exactdepth2.memory import NoRoom
-from exactdepth2.paper.algorithm import Pattern, Rule
+from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.reals import Undecided, total
 
 T = TypeVar("T")
 _Neuron: TypeAlias = OutputNeuron | FlatNeuron
-
-_CHEAP_BITS = 2_000
-"""Up to about here a trial's cost is Python's, and spare bits are cheaper than a replay."""
 
 
 @dataclass(frozen=True)
@@ -37,34 +31,6 @@ class Trial:
 
     prediction: Enclosure
     loss: Enclosure
-
-
-def attempts(settings: Settings, trials: int = 0) -> Iterator[Attempt]:
-    """The ways to attempt a run of about `trials` trials, cheapest first."""
-    rule, bits = settings.rule, bits_for(settings.digits)
-    if settings.is_own:
-        # Normalising on every trial, as the paper does, costs the balls about a bit each time.
-        bits += 2 * trials
-        yield Attempt(min(bits, limits.PRECISION), is_exact=False)
-    elif rule.has_rational_weights:
-        # Shares differ from simple fractions by about 1/C, so near ties need that many bits.
-        bits += 2 * settings.C.bit_length()
-        yield Attempt(min(bits, limits.PRECISION), is_exact=False)
-    elif drift.is_bounded(rule):
-        # The labels decide how many bits are lost, so a long run finds out by trying.
-        yield from doubling(bits + min(bits_lost(rule, trials), _CHEAP_BITS), is_exact=False)
-        bits = limits.PRECISION  # on some tables plain balls lose less than the bound
-    else:
-        bits += bits_lost(rule, trials)
-    yield from doubling(bits)
-
-
-def bits_lost(rule: Rule, trials: int) -> int:
-    """A guess for an exponentiated rule, on labels with some noise. docs/precision.md explains."""
-    g = drift.gain(rule)
-    if drift.is_bounded(rule):
-        return int(min(rule.rate / 5, g) * trials)
-    return int(min(2 * g, fmpq(int((2 * g).ceil()).bit_length())) * trials)
 
 
 def make_experts(

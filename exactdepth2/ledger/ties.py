@@ -192,11 +192,20 @@ def _logarithms_cancel(waiting: list[tuple[int, Rational]]) -> bool:
         for i, (m, e) in enumerate(coprime):
             if (common := gcd(n, m)) != 1:
                 del coprime[i]
-                waiting += [(n // common, c), (m // common, e), (common, c + e)]
+                (n, j), (m, k) = _divided_out(n, common), _divided_out(m, common)
+                waiting += [(n, c), (m, e), (common, j * c + k * e)]
                 break
         else:
             coprime.append((n, c))
     return not coprime
+
+
+def _divided_out(n: int, factor: int) -> tuple[int, int]:
+    """n without the factor, and how often it went in. Squaring keeps a high power quick."""
+    if n % factor:
+        return n, 0
+    n, pairs = _divided_out(n // factor, factor * factor)
+    return (n, 2 * pairs + 1) if n % factor else (n // factor, 2 * pairs + 2)
 
 
 def past_errors(errors: Iterable[Real], outputs: Iterable[Rational]) -> Real:

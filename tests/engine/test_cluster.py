@@ -173,7 +173,7 @@ def test_raising_the_precision_changes_nothing(transfer, client, monkeypatch):
     xs, ys = sequence(8)
     alone = Learner(4, range=5, transfer=transfer)
     expected = list(map(alone.update, xs, ys)), alone.blocks(), alone.total_loss
-    monkeypatch.setattr(run, "bits_for", lambda digits: 8)
+    monkeypatch.setattr("exactdepth2.engine.attempts.bits_for", lambda digits: 8)
     with Learner(4, range=5, transfer=transfer, scheduler=client) as learner:
         assert (list(map(learner.update, xs, ys)), learner.blocks(), learner.total_loss) == expected
         assert learner._run._attempts[0].bits > 8
