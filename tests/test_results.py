@@ -1,6 +1,5 @@
 """What the Python API gives and takes behaves as Python users expect."""
 
-
 import numpy as np
 import pytest
 

@@ -14,6 +14,7 @@ from exactdepth2.arguments.points import (
 from exactdepth2.arguments.settings import PROFILES, Options, Settings, read_constants, read_digits
 from exactdepth2.arithmetic.numbers import brief, text
 from exactdepth2.cli.output import add_setting, announce
+from exactdepth2.engine import cost
 from exactdepth2.files import tables
 from exactdepth2.files.formats import FORMATS
 from exactdepth2.geometry.vectors import Vector
@@ -135,7 +136,8 @@ def examples_of(
     settings, examples = read_examples(
         table.inputs, table.labels, given, table.place, table.scale, table.written
     )
-    announce(forecast_blocks(settings, examples, all_cells))
+    blocks = forecast_blocks(settings, examples, all_cells)
+    announce(blocks, cost.of_run(settings, len(examples), blocks, is_checked=all_cells))
     return settings, examples
 
 

@@ -10,10 +10,13 @@ from typing import TypeVar
 
 import click
 
+from exactdepth2 import limits
 from exactdepth2.checks.figures import as_text
 from exactdepth2.checks.sheets import Sheet, table
 from exactdepth2.checks.verdicts import Claim
+from exactdepth2.engine.cost import Cost
 from exactdepth2.errors import InputError, LabelError, LimitError, in_flags
+from exactdepth2.memory import room
 
 T = TypeVar("T")
 
@@ -105,7 +108,16 @@ def track(items: Sequence[T], heading: str) -> Iterable[T]:
             advance()
 
 
-def announce(most_blocks: int) -> None:
-    """Before a long run, say how large it may get."""
-    if most_blocks >= 200_000:
-        click.echo(f"This may reach {most_blocks:,} blocks.", err=True)
+def announce(most_blocks: int, cost: Cost | None = None) -> None:
+    """Before a long run, say how large it may get, and which limit may stop it."""
+    notes = [f"This may reach {most_blocks:,} blocks."] * (most_blocks >= 200_000)
+    if cost and (notes or cost.seconds >= 30 or cost.bytes >= 1e9):
+        minutes, (left, limit) = max(1, round(cost.seconds / 60)), room()
+        bits = f", at {min(cost.bits, limits.PRECISION):,} bits of precision" * bool(cost.bits)
+        notes.append(f"Expect very roughly {minutes:,} min and {cost.bytes / 1e9:,.1f} GB{bits}.")
+        if cost.bytes > left:
+            notes.append(f"It may stop early, as {limit} leaves {left / 1e9:,.1f} GB.")
+        if cost.bits > limits.PRECISION:
+            notes.append("It may stop early, at the limit on precision.")
+    if notes:
+        click.echo(" ".join(notes), err=True)

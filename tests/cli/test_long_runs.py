@@ -1,0 +1,129 @@
+"""What a long command says beforehand, and what it keeps when it is stopped."""
+
+from itertools import count
+from random import Random
+
+import pytest
+
+from exactdepth2 import LimitError, check
+from exactdepth2.claims import judge
+from exactdepth2.claims.tally import Tally
+from exactdepth2.cli import options
+from exactdepth2.engine import recording
+from exactdepth2.geometry import cells
+from exactdepth2.geometry.arrangement import Arrangement
+from exactdepth2.memory import NoRoom
+
+ROWS = ["1,2,1\n", "-1,0,0\n", "2,2,1\n", "0,-2,0\n", "1,1,0\n"]
+NETWORK = '{"nodes": [{"inputs": [0], "weights": [0, 1], "output": "2"}]}'
+CHECK = "check data -P 2 --against net --json"
+
+
+def stop_in(monkeypatch, owner, name, when, error=KeyboardInterrupt):
+    """Raise once, after the first call for which `when` holds."""
+    right = getattr(owner, name)
+
+    def stopping(*given):
+        result = right(*given)
+        if when(*given):
+            monkeypatch.setattr(owner, name, right)
+            raise error
+        return result
+
+    monkeypatch.setattr(owner, name, stopping)
+
+
+def assert_reports_on(trials, command, stopped):
+    expected = command(CHECK, data="".join(ROWS[:trials])).json
+    assert stopped.json["complete"] is False
+    for name in ("total_loss", "comparator_loss", "blocks"):
+        assert stopped.json[name] == expected[name]
+    for name in ("1", "1-all", "2", "3-4", "5", "6", "7-8", "weights"):
+        assert stopped.json["claims"][name] == expected["claims"][name]
+
+
+def test_an_interrupt_between_two_claims_keeps_whole_trials_and_judges_none_again(
+    command, monkeypatch
+):
+    stop_in(monkeypatch, Tally, "observe", lambda tally, trial, *_: trial == 4)
+    judged, right = [], judge.for_all_comparators
+    monkeypatch.setattr(judge, "for_all_comparators", lambda *a: judged.append(a[-1]) or right(*a))
+    stopped = command(CHECK, data="".join(ROWS), net=NETWORK)
+    assert (stopped.status, stopped.err) == (130, "Interrupted after 3 trials.\n")
+    assert judged == [1, 2, 3]
+    assert_reports_on(3, command, stopped)
+
+
+def test_an_interrupt_after_the_last_trial_keeps_them_all(command, monkeypatch):
+    stop_in(monkeypatch, judge, "_geometry", lambda *_: True)
+    assert_reports_on(5, command, command(CHECK, data="".join(ROWS), net=NETWORK))
+
+
+def test_an_interrupt_in_a_second_attempt_keeps_the_longer_first(command, monkeypatch):
+    calls, neuron = count(1), recording.OutputNeuron
+    right = neuron.trial
+
+    def trial(*given):
+        if error := {4: recording.TooWide, 6: KeyboardInterrupt}.get(next(calls)):
+            raise error
+        return right(*given)
+
+    monkeypatch.setattr(neuron, "trial", trial)
+    assert_reports_on(3, command, command(CHECK, data="".join(ROWS), net=NETWORK))
+
+
+def test_a_check_that_runs_out_of_memory_reports_on_its_finished_trials(command, monkeypatch):
+    is_fourth = lambda neuron, x: len(neuron.patterns) == 3  # noqa: E731
+    stop_in(monkeypatch, recording.OutputNeuron, "predict", is_fourth, NoRoom("no room", "buy it"))
+    stopped = command(CHECK, data="".join(ROWS), net=NETWORK)
+    assert (stopped.status, stopped.err) == (3, "Error: on trial 4, no room; buy it\n")
+    assert_reports_on(3, command, stopped)
+
+
+@pytest.mark.parametrize(
+    "line", ["cells data", "weights data", "batch data --predict q", "expected data -m 1"]
+)
+def test_every_long_command_watches_memory_as_it_cuts(command, monkeypatch, line):
+    def require_memory():
+        if added:
+            raise NoRoom("no room")
+
+    added, right = [], Arrangement.add
+    monkeypatch.setattr(Arrangement, "add", lambda *given: added.append(right(*given)))
+    monkeypatch.setattr(cells, "require_memory", require_memory)
+    result = command(line, data="".join(ROWS), q="1,1\n")
+    assert (result.status, len(added), "no room" in result.err) == (3, 1, True)
+
+
+def test_pythons_check_counts_the_blocks_before_it_cuts_any(monkeypatch):
+    """Points in general position: 5 of them make 22 blocks."""
+    monkeypatch.delattr(Arrangement, "plan")
+    with pytest.raises(LimitError, match="more than 21 blocks"):
+        check([[t, t * t] for t in range(5)], [0] * 5, max_blocks=21)
+
+
+@pytest.mark.parametrize(
+    ("rows", "flags", "left", "words"),
+    [
+        (20, "", 1, []),
+        (420, "--max-blocks 9999 --rate 1e400", 10**12, ["65,536 bits", "limit on precision"]),
+        (460, "", 10**8, ["blocks", "min and", "the cap leaves 0.1 GB"]),
+    ],
+)
+def test_a_long_run_is_forecast(command, monkeypatch, rows, flags, left, words):
+    random = Random(1)
+    side = 9 if flags else 999
+    points = [(random.randrange(side), random.randrange(side)) for _ in range(rows)]
+    monkeypatch.setattr("exactdepth2.cli.output.room", lambda: (left, "the cap"))
+    stop_in(monkeypatch, options, "announce", lambda *_: True)
+    said = command(f"run data {flags}", data="".join(f"{a},{b},1\n" for a, b in points)).err
+    assert all(word in said for word in words)
+    assert ("Expect" in said) == bool(words)
+
+
+@pytest.mark.parametrize("flags", ["-U 1e400", "-U 1e400 --transfer threshold", "--rate 1e-400"])
+def test_extreme_settings_need_at_most_two_whole_attempts(command, monkeypatch, flags):
+    trials, right = [], recording.OutputNeuron.trial
+    monkeypatch.setattr(recording.OutputNeuron, "trial", lambda *a: trials.append(1) or right(*a))
+    assert command(f"check data {flags}", data="".join(ROWS)).status == 0
+    assert len(trials) <= 2 * len(ROWS)

@@ -1,0 +1,60 @@
+"""An update that is refused or interrupted has not happened."""
+
+import sys
+from itertools import count
+
+import pytest
+
+from exactdepth2 import Learner, LimitError
+from exactdepth2.geometry.arrangement import Arrangement
+
+EXAMPLES = [([1, 2], 1), ([-1, 0], 1), ([2, -2], 0)]
+
+
+@pytest.mark.parametrize("transfer", ["logistic", "threshold"])
+def test_a_retry_after_an_interrupt_learns_the_trial_once(transfer):
+    """Python looks for signals as a function starts, and as a built-in one returns."""
+
+    def started():
+        learner = Learner(2, range=2, transfer=transfer)
+        learner.update(*EXAMPLES[0])
+        return learner
+
+    def rest(learner):
+        return [learner.update(*example) for example in EXAMPLES[1:]], learner.total_loss
+
+    def interrupt(frame, event, _):
+        if event in ("call", "c_return") and next(events) == step:
+            raise KeyboardInterrupt
+
+    expected, events, step = rest(started()), count(), -1
+    learner = started()
+    sys.setprofile(interrupt)
+    learner.update(*EXAMPLES[1])
+    sys.setprofile(None)
+    last, stops = next(events), 0
+    for step in [*range(0, last - 40, 9), *range(last - 40, last)]:
+        learner, events = started(), count()
+        sys.setprofile(interrupt)
+        try:
+            learner.update(*EXAMPLES[1])
+        except KeyboardInterrupt:
+            stops += 1
+            assert learner.trials == 1
+            assert rest(learner) == expected
+        finally:
+            step = -1
+            sys.setprofile(None)
+    assert stops > 40
+
+
+def test_a_refusal_for_blocks_keeps_the_geometry(monkeypatch):
+    learner = Learner(2, range=2, max_blocks=4)
+    for example in EXAMPLES[:2]:
+        learner.update(*example)
+    with pytest.raises(LimitError, match="more than 4 blocks"):
+        learner.update(*EXAMPLES[2])
+    monkeypatch.delattr(Arrangement, "plan")
+    learner.max_blocks = 8
+    learner.update(*EXAMPLES[2])
+    assert learner.block_count == 8
