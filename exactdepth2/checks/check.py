@@ -1,33 +1,35 @@
 """Run a learner over a sequence, and check every claim on every trial."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Protocol, Unpack
 
+from exactdepth2 import limits
 from exactdepth2.arguments.examples import Example, forecast_blocks, read_examples, read_lookahead
 from exactdepth2.arguments.forms import Form
 from exactdepth2.arguments.networks import network_from_json
 from exactdepth2.arguments.settings import Options, Settings, read_constants
 from exactdepth2.arguments.transfers import require_premises
 from exactdepth2.arithmetic.numbers import Number
-from exactdepth2.arithmetic.reals import ZERO, Attempt, bits_for, decide, precision
+from exactdepth2.arithmetic.reals import Attempt, bits_for, decide, precision
 from exactdepth2.checks.evidence import search
 from exactdepth2.checks.lookahead import Lookahead
 from exactdepth2.checks.own import OwnRun
 from exactdepth2.checks.own_claims import OwnClaim, read_claims
 from exactdepth2.checks.report import Report, report_on
-from exactdepth2.claims.judge import Evidence
+from exactdepth2.checks.stopping import Progress
+from exactdepth2.claims.judge import Evidence, Judged, judge_trials
 from exactdepth2.claims.premises import expand
+from exactdepth2.engine.attempts import attempts, extra_digits
 from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.dask.spreading import Scheduler, spread
-from exactdepth2.engine.recording import Recorder
-from exactdepth2.engine.run import attempts, make_experts
+from exactdepth2.engine.recording import Recorder, TooWide
+from exactdepth2.engine.run import make_experts
 from exactdepth2.ledger.entries import Ledger
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.networks import Gate, Network, SignedNode
-from exactdepth2.paper.reals import Rational, Undecided
+from exactdepth2.paper.reals import Rational
 from exactdepth2.progress import Track, untracked
 
 
@@ -107,6 +109,8 @@ def check_examples(
     Unless it `settles_ties`, a claim that is too close to call is left undecided at once. `keep`
     is given the evidence, for a certificate.
     """
+    digits = max(settings.digits, ledger_digits or 0) + extra_digits(settings)
+    planned = list(attempts(replace(settings, digits=digits), len(examples)))
     source = source or (OwnRun(settings, examples) if settings.is_own else None)
     blocks = None
     if evidence is None:
@@ -118,17 +122,15 @@ def check_examples(
             has_block = source.has_block() if source else None
             evidence, blocks = search(settings, examples, comparator, make_blocks, track, has_block)
     keep(evidence)
+    constants = constants or settings.rule.constants
     report = partial(
-        report_on,
-        settings,
-        constants=constants or settings.rule.constants,
-        ledger_digits=ledger_digits,
-        claims=claims,
+        report_on, settings, constants=constants, ledger_digits=ledger_digits, claims=claims
     )
-    digits = max(settings.digits, ledger_digits or 0)
-    planned = list(attempts(replace(settings, digits=digits), len(examples)))
+    # The bits that are set aside for the balls to lose are of no use to the claims.
+    spent = max(0, planned[0].bits - bits_for(digits))
 
     def ask(attempt: Attempt) -> Report:
+        nonlocal spent
         u, is_exact = expand(evidence.comparator, settings), attempt.is_exact
         recorder: Recording = (
             source.recorder(u, is_exact)
@@ -137,31 +139,22 @@ def check_examples(
                 settings, blocks or make_experts(settings, make_blocks), is_exact, list(u)
             )
         )
+        bits = attempt.bits if attempt.is_last else attempt.bits - spent
+        is_last = attempt.is_last or not settles_ties
+        steps = judging(recorder.ledger) if isinstance(recorder, Recorder) else None
+        given = progress.follow(track(examples, "Learning"), recorder.ledger, bits, steps, is_last)
         try:
-            ledger = recorder.play(track(examples, "Learning"))
-        except KeyboardInterrupt:
-            if not recorder.ledger.entries:
-                raise
-            # The evidence is for the whole sequence. Of a part we know only that its loss is ≥ 0.
-            part = evidence._replace(lower=ZERO, integer_weights=None)
-            so_far = precision(attempt.bits)(partial(report, recorder.ledger, part, is_last=True))
-            raise Interrupted(len(recorder.ledger.entries), so_far) from None
-        # The bits that were set aside for the balls to lose are of no use to the claims.
-        spent = 0 if attempt.is_last else planned[0].bits - bits_for(digits)
-        with precision(attempt.bits - spent):
-            return report(ledger, evidence, is_last=attempt.is_last or not settles_ties)
+            ledger = recorder.play(given)
+        except TooWide:
+            spent += min(attempt.bits, limits.PRECISION - attempt.bits)  # all that the next adds
+            raise
+        with precision(bits):
+            return report(ledger, evidence._replace(judged=progress.judged), is_last=is_last)
 
-    return decide(ask, planned)
+    def judging(ledger: Ledger) -> Iterator[Judged]:
+        patterns, keeps_all = (x for x, _ in examples), bool(claims) or ledger_digits is not None
+        return judge_trials(settings, ledger, patterns, evidence.comparator, constants, keeps_all)
 
-
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C came after some trials, on which the claims can still be judged."""
-
-    def __init__(self, trials: int, report: Callable[[], Report]) -> None:
-        self.trials, self._report = trials, report
-
-    def report(self) -> Report:
-        """Without the claims about geometry, because the blocks may be gone."""
-        with suppress(Undecided):
-            return self._report()
-        raise self
+    progress = Progress()
+    with progress.kept(report, evidence):
+        return decide(ask, planned)

@@ -10,9 +10,10 @@ import click
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.networks import FORMAT
 from exactdepth2.arguments.settings import Settings
-from exactdepth2.checks.check import Interrupted, Source, check_examples
+from exactdepth2.checks.check import Source, check_examples
 from exactdepth2.checks.figures import as_text, written
 from exactdepth2.checks.report import Report, sheet_of
+from exactdepth2.checks.stopping import Interrupted, OutOfRoom
 from exactdepth2.claims.judge import Evidence
 from exactdepth2.cli import options, output, plots, verify
 from exactdepth2.cli.output import Status, status_of
@@ -48,7 +49,7 @@ def check(data: str, **flags: Any) -> Status:
     return job.finish(*result)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
     """What the flags of `check` or `audit` ask for."""
 
@@ -61,6 +62,7 @@ class Job:
     constants: Constants | None
     evidence: list[Evidence] = field(default_factory=list)
     """What the search found, once it has."""
+    is_complete: bool = True
 
     @classmethod
     def of(cls, command: str, data: str, flags: options.Flags) -> "Job":
@@ -93,13 +95,18 @@ class Job:
             return report, status_of(report.claims)
         except Interrupted as stop:
             click.echo(f"Interrupted after {stop.trials:,} trials.", err=True)
+            self.is_complete = False
             return stop.report(), Status.INTERRUPTED
+        except OutOfRoom as stop:
+            click.echo(f"Error: on trial {stop.trials + 1:,}, {output.message(stop)}", err=True)
+            self.is_complete = False
+            return stop.report(), Status.UNDECIDED
 
     def finish(self, report: Report, status: Status) -> Status:
         """Neither a file that cannot be written nor a closed output costs the user the other."""
         flags = self.flags
         with ExitStack() as last:
-            if status == Status.INTERRUPTED:
+            if not self.is_complete:
                 verify.say_none_written(flags.get("certificate"), "the run is not complete")
             elif flags.get("certificate") is not None:
                 case = self.settings, self.examples, self.constants, self.evidence[0]
@@ -116,7 +123,7 @@ class Job:
                 last.callback(write_network, flags["save_network"], report.comparator)
             if flags["as_json"]:
                 body = report.to_dict()
-                body["complete"] = status != Status.INTERRUPTED
+                body["complete"] = self.is_complete
                 output.print_json(self.command, body.pop("settings"), body)
             else:
                 output.print_sheet(sheet_of(report))

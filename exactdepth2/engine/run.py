@@ -1,22 +1,23 @@
 """A run that looks after its own precision: when a ball is too wide, it replays with more bits."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from exactdepth2 import limits
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.enclosure import Enclosure, enclose
-from exactdepth2.arithmetic.numbers import fraction, rational
-from exactdepth2.arithmetic.reals import ZERO, Attempt, Real, bits_for, decide, doubling, precision
+from exactdepth2.arithmetic.numbers import fraction
+from exactdepth2.arithmetic.reals import ZERO, Attempt, Real, decide, precision
+from exactdepth2.engine.attempts import attempts
 from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.experts import Experts, Inputs, ListedExperts
 from exactdepth2.engine.flat import FlatNeuron
 from exactdepth2.engine.neuron import OutputNeuron
 from exactdepth2.engine.regions import Block
 from exactdepth2.errors import LimitError
+from exactdepth2.memory import NoRoom
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.reals import Undecided, total
 
@@ -30,24 +31,6 @@ class Trial:
 
     prediction: Enclosure
     loss: Enclosure
-
-
-def attempts(settings: Settings, trials: int = 0) -> Iterator[Attempt]:
-    """The ways to attempt a run of about `trials` trials, cheapest first."""
-    rule, bits = settings.rule, bits_for(settings.digits)
-    if settings.is_own:
-        # Normalising on every trial, as the paper does, costs the balls about a bit each time.
-        bits += 2 * trials
-        yield Attempt(min(bits, limits.PRECISION), is_exact=False)
-    elif rule.has_rational_weights:
-        # Shares differ from simple fractions by about 1/C, so near ties need that many bits.
-        bits += 2 * settings.C.bit_length()
-        yield Attempt(min(bits, limits.PRECISION), is_exact=False)
-    else:
-        # A trial widens the balls by a factor of about 1 + 2ηZU.
-        strain = 2 * rule.rate * rational(rule.transfer.slope) * settings.U
-        bits += int(min(strain, rational(int(strain.ceil()).bit_length())) * trials)
-    yield from doubling(bits)
 
 
 def make_experts(
@@ -123,6 +106,8 @@ class Run:
         return self._attempt(lambda neuron: self._enclose(neuron.predict(x).y_hat))
 
     def update(self, example: Example) -> Trial:
+        """If this raises, for whatever reason, the trial has not counted."""
+
         def trial(neuron: _Neuron) -> Trial:
             prediction = neuron.predict(example.x)
             loss = neuron.rule.transfer.L(example.y, prediction.z)
@@ -130,14 +115,25 @@ class Run:
             # Should the update stop half way, the next call starts again from the trials kept.
             self._neuron = self._experts = None
             trials, kept, blocks, total_loss, _ = self._finished
-            if neuron.update(prediction, example.y, self.max_blocks):
+            try:
+                is_kept = neuron.update(prediction, example.y, self.max_blocks)
+            except NoRoom:
+                self._neuron, self._experts = neuron, neuron.experts
+                raise
+            if is_kept:
                 self._kept[kept:] = [example]
                 kept, blocks, total_loss = kept + 1, neuron.blocks, total_loss + loss
             self._finished = _Finished(trials + 1, kept, blocks, total_loss, result)
             self._neuron, self._experts = neuron, neuron.experts
             return result
 
-        return self._attempt(trial)
+        before = self._finished
+        try:
+            return self._attempt(trial)
+        except BaseException:
+            if self._finished.trials != before.trials:  # an interrupt came on the way out
+                self._finished, self._neuron, self._experts = before, None, None
+            raise
 
     def total_loss(self) -> Enclosure:
         # After an interrupted trial the sum is still good, and a replay could take long.
@@ -170,8 +166,8 @@ class Run:
 
         try:
             return decide(ask, before)
-        except LimitError:
-            if self._attempts != before:
+        except LimitError as error:
+            if self._attempts != before and not isinstance(error, NoRoom):
                 self._neuron, self._attempts = None, before
             raise
 
