@@ -14,7 +14,7 @@ from exactdepth2.arithmetic.numbers import fraction
 from exactdepth2.conformance import draws, suite
 from exactdepth2.conformance.cases import Case, make_case
 from exactdepth2.conformance.objects import Make, ObjectClient
-from exactdepth2.conformance.validation import describe_difference, describe_problem, validate
+from exactdepth2.conformance.validation import validate
 from exactdepth2.errors import InputError, needing_extra, shown
 from exactdepth2.paper.transfers import TRANSFERS
 
@@ -33,7 +33,8 @@ def assert_conforms(make: Make, case: Case | None = None, *, hard: bool = False)
     `make(settings)` gets a dict with the keys of the protocol's `start`. It returns a new object
     with `predict(x)` and `update(x, y)`, or None to decline those settings. Whole numbers are
     given as int and others as float. Without a `case`, every on-line case of the suite is played,
-    the hard ones only if `hard`, and declining them all is a failure.
+    the hard ones only if `hard`, and declining them all is a failure. If the object also has
+    `blocks()`, as `Learner` does, a failure names the first stage that differs.
 
     >>> class Stubborn:
     ...     def predict(self, x): return 0.5
@@ -51,13 +52,15 @@ def assert_conforms(make: Make, case: Case | None = None, *, hard: bool = False)
     recipes = {} if case else suite.recipes()
     chosen = [case] if case else (recipes[name]() for name in _online_ids(hard))
     report = validate(chosen, ObjectClient(make).ask)
+    if report.interrupted:
+        raise KeyboardInterrupt
     lines = [f"{error.case.id}: {error.reason}" for error in report.having("error")[:1]]
     for finding in report.findings:
-        first, smallest = finding.failures[0], finding.smallest
+        first = finding.failures[0]
         lines.append(f"{len(finding.failures)} failed, such as {first.case.id}")
-        lines += [*finding.explanation(), "The smallest input found:"]
-        lines += describe_problem(smallest.case.problem)
-        lines.append(describe_difference(smallest.case.problem, smallest.difference))
+        lines += [*finding.explanation(), "The smallest input found:", *finding.smallest_input()]
+    if lines and report.other_errors:
+        lines.append(f"The blocks could not be used: {report.other_errors['blocks']}")
     if not (lines or case or report.having("passed")):
         lines.append("make returned None for every case, so nothing was checked")
     if lines:

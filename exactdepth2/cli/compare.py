@@ -5,16 +5,18 @@ from typing import Any
 import click
 from flint import fmpq
 
-from exactdepth2.arithmetic.numbers import rational, text
+from exactdepth2.arithmetic.numbers import text
 from exactdepth2.checks.figures import describe
-from exactdepth2.cli import options, output, plots
+from exactdepth2.cli import accuracy, options, output, plots
+from exactdepth2.cli.findings import diagnosis_json
 from exactdepth2.cli.output import Status
 from exactdepth2.conformance import recorded
-from exactdepth2.conformance.cases import LOOSEST, runs
+from exactdepth2.conformance.accuracy import Accuracy
+from exactdepth2.conformance.cases import accuracy_on, runs
 from exactdepth2.conformance.fixtures import written
 from exactdepth2.conformance.problems import DIGITS, Problem
 from exactdepth2.conformance.recorded import Comparison
-from exactdepth2.conformance.validation import describe_difference, explain, figures
+from exactdepth2.conformance.wording import describe_difference, explain, figures
 from exactdepth2.errors import InputError
 from exactdepth2.files import tables
 from exactdepth2.files.text import source_name
@@ -26,9 +28,7 @@ from exactdepth2.files.text import source_name
 @click.option(
     "--prediction-column", "column", metavar="NAME", help="If PREDICTIONS has several columns."
 )
-@click.option(
-    "--tolerance", metavar="NUMBER", help="Largest error.  [default: derived, often 1e-9]"
-)
+@accuracy.options
 @options.together(options.learner, options.example_table, plots.plot, options.as_json)
 def compare(data: str, predictions: str, column: str | None, **flags: Any) -> Status:
     """Judge the PREDICTIONS that another learner made on DATA.
@@ -37,9 +37,7 @@ def compare(data: str, predictions: str, column: str | None, **flags: Any) -> St
     """
     if data == predictions == "-":
         raise InputError("only one of DATA and PREDICTIONS can be standard input")
-    tolerance = None if flags["tolerance"] is None else rational(flags["tolerance"], "--tolerance")
-    if tolerance is not None and tolerance < fmpq(1, 10**DIGITS):
-        raise InputError(f"--tolerance must be at least 1e-{DIGITS}, the last place compared")
+    claimed = accuracy.read(flags)
     problem = Problem.online(*options.load_examples(data, flags | {"digits": DIGITS}))
     values = tables.read_predictions(predictions, column)
     if len(values) != len(problem.xs):
@@ -49,14 +47,14 @@ def compare(data: str, predictions: str, column: str | None, **flags: Any) -> St
             f"{source_name(predictions)} has {len(values):,} predictions, but {source_name(data)} "
             f"has {len(problem.xs):,} rows; record one for each row{hint}"
         )
-    with output.progress("Learning", runs(problem) * len(values)) as advance:
-        comparison = recorded.compare(problem, values, tolerance, advance)
+    with output.progress("Learning", runs(problem, claimed) * len(values)) as advance:
+        comparison = recorded.compare(problem, values, claimed, advance)
     if flags["as_json"]:
-        given = {"tolerance": None if tolerance is None else text(tolerance)}
+        given = accuracy.to_json(claimed)
         output.print_json("compare", problem.settings_json() | given, _body(problem, comparison))
     else:
         click.echo(describe(problem.settings_json()) + "\n")
-        click.echo("\n".join(_verdict(problem, comparison)))
+        click.echo("\n".join(_verdict(problem, comparison, accuracy_on(problem, claimed))))
     if flags["plot"]:
         from exactdepth2.cli.plots.errors import draw
 
@@ -77,7 +75,7 @@ def _body(problem: Problem, comparison: Comparison) -> dict[str, object]:
     return {
         "agrees": comparison.agrees,
         "first_divergence": first.place if first else None,
-        "diagnosis": comparison.diagnosis.flags,
+        **diagnosis_json(comparison.diagnosis),
         "rounding_tolerance": None if rounding is None else text(rounding),
         "judged": comparison.judged,
         "largest_error": figures(_largest_error(comparison), 3),
@@ -94,7 +92,7 @@ def _body(problem: Problem, comparison: Comparison) -> dict[str, object]:
     }
 
 
-def _verdict(problem: Problem, comparison: Comparison) -> list[str]:
+def _verdict(problem: Problem, comparison: Comparison, claimed: Accuracy) -> list[str]:
     first, judged, largest = comparison.divergence, comparison.judged, _largest_error(comparison)
     if first is None:
         lines = []
@@ -103,14 +101,16 @@ def _verdict(problem: Problem, comparison: Comparison) -> list[str]:
             lines.append(f"Agrees on {judged:,} trial{'s' * (judged > 1)}.")
             lines.append(f"Tolerance {allowed}, largest error {figures(largest, 2)}.")
         if comparison.agrees is None:
+            errors = "sampling errors" if claimed.samples else "rounding errors"
             lines.append(
-                f"Undecided from trial {judged + 1:,} on, where rounding errors may grow past "
-                f"{figures(LOOSEST)}; --tolerance judges those too."
+                f"Undecided from trial {judged + 1:,} on, where {errors} may grow past "
+                f"{figures(claimed.loosest)}; --tolerance judges those too."
             )
         return lines
+    error = "error" if all(c.actual is not None for c in comparison.checks) else "finite error"
     lines = [
         f"Differs at {describe_difference(problem, first)}.",
-        f"Tolerance {figures(first.tolerance)}, largest error {figures(largest, 2)}.",
+        f"Tolerance {figures(first.tolerance)}, largest {error} {figures(largest, 2)}.",
     ]
     if comparison.rounding is not None:
         return [
@@ -118,9 +118,10 @@ def _verdict(problem: Problem, comparison: Comparison) -> list[str]:
             "The predictions look rounded, and that explains every difference; record more "
             f"digits, or give --tolerance {figures(comparison.rounding)}.",
         ]
-    lines += explain(comparison.diagnosis, small_errors=largest <= LOOSEST)
+    lines += explain(comparison.diagnosis, comparison.checks, claimed)
     assert isinstance(first.place, int)
     for hazard, trial in comparison.hazards.items():
         if trial <= first.place:
-            lines.append(f"Sound double-precision code may differ from trial {trial:,}: {hazard}.")
+            sound = f"Sound {claimed.precision}-precision code"
+            lines.append(f"{sound} may differ from trial {trial:,}: {hazard}.")
     return lines

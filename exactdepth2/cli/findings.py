@@ -6,20 +6,65 @@ from collections.abc import Mapping, Sequence
 
 import click
 
-from exactdepth2.arithmetic.numbers import text
-from exactdepth2.cli import output
+from exactdepth2.arithmetic.numbers import brief, json_integer, text
+from exactdepth2.cli import accuracy, output
 from exactdepth2.cli.options import Flags
+from exactdepth2.conformance import coverage
+from exactdepth2.conformance.coverage import Coverage
+from exactdepth2.conformance.diagnosis import Diagnosis
+from exactdepth2.conformance.faults import Fault
 from exactdepth2.conformance.fixtures import written
 from exactdepth2.conformance.play import Outcome
-from exactdepth2.conformance.validation import (
-    Validation,
-    describe_difference,
-    describe_problem,
-    figures,
-)
+from exactdepth2.conformance.stages import Stage
+from exactdepth2.conformance.validation import Validation
+from exactdepth2.conformance.wording import describe_difference, describe_stage, figures
 from exactdepth2.files.text import source_name
 
-_MOST_LINES = 12
+_MOST_REASONS = 6
+_OTHER_ERRORS = {"blocks": "Error in the blocks", "end-of-input": "Error at the end of input"}
+
+
+def diagnosis_json(diagnosis: Diagnosis | None) -> dict[str, object]:
+    def name(fault: Fault) -> str:
+        return fault.flag if fault.value is None else f"{fault.flag}={text(fault.value)}"
+
+    diagnosis = diagnosis or Diagnosis()
+    return {
+        "diagnosis": diagnosis.flags,
+        "fitted": {f.flag: text(f.value) for f in diagnosis.faults if f.value is not None},
+        "candidates": [list(map(name, suspect)) for suspect in diagnosis.candidates],
+    }
+
+
+def _stage_json(stage: Stage | None) -> dict[str, object] | None:
+    if stage is None:
+        return None
+    block = stage.block and {"inputs": stage.block[0], "label": stage.block[1]}
+    return {
+        "name": stage.name,
+        "trial": stage.trial,
+        "block": block,
+        "message": describe_stage(stage),
+    }
+
+
+def _covered(report: Validation) -> dict[str, Coverage]:
+    return coverage.by_kind([o.case for o in report.having("passed") + report.having("failed")])
+
+
+def _skips(report: Validation) -> Counter[str]:
+    return Counter(outcome.reason for outcome in report.having("skipped"))
+
+
+def _coverage_json(report: Validation) -> dict[str, object]:
+    def sizes(part: Coverage) -> dict[str, object]:
+        return part._asdict() | {"P": part.P and text(part.P)}
+
+    kinds = _covered(report)
+    return sizes(coverage.overall(list(kinds.values()))) | {
+        "kinds": {kind: sizes(part) for kind, part in kinds.items()},
+        "skipped": dict(_skips(report)),
+    }
 
 
 def print_json(report: Validation, saved: Mapping[str, str], flags: Flags) -> None:
@@ -37,34 +82,39 @@ def print_json(report: Validation, saved: Mapping[str, str], flags: Flags) -> No
     def reasons(status: str) -> list[dict[str, str | None]]:
         return [{"case": o.case.id, "message": o.reason} for o in report.having(status)]
 
-    errors = reasons("error") + (
-        [{"case": None, "message": report.exit_error}] if report.exit_error else []
-    )
+    errors = reasons("error")
+    errors += [{"case": None, "message": message} for message in report.other_errors.values()]
     largest = report.largest_error
     body = {
         **{status: len(report.having(status)) for status in ("passed", "failed", "skipped")},
         "errors": len(errors),
         "largest_error": None if largest is None else figures(largest, 3),
         "failures": [
-            difference(failure) | {"diagnosis": report.finding(failure).diagnosis.flags}
+            difference(failure)
+            | diagnosis_json(report.finding(failure).diagnosis)
+            | {"stage": _stage_json(report.stages.get(failure.case.id))}
             for failure in report.having("failed")
         ],
         "findings": [
             {
-                "diagnosis": finding.diagnosis.flags,
+                **diagnosis_json(finding.diagnosis),
                 "explanation": " ".join(finding.explanation()),
                 "failed": len(finding.failures),
                 "smallest": difference(finding.smallest),
+                "stage": _stage_json(finding.stage),
                 "fixture": saved.get(finding.smallest.case.id),
             }
             for finding in report.findings
         ],
         "client_errors": errors,
         "skips": reasons("skipped"),
+        "coverage": _coverage_json(report),
+        "complete": not report.interrupted,
     }
     names = ("command", "fixtures", "hard", "ids", "flags", "fuzz", "timeout")
-    seed = None if flags["fixtures"] else flags["seed"] or 0
-    output.print_json("validate", {name: flags[name] for name in names} | {"seed": seed}, body)
+    seed = None if flags["fixtures"] else json_integer(flags["seed"] or 0)
+    settings = {name: flags[name] for name in names} | {"seed": seed}
+    output.print_json("validate", settings | accuracy.to_json(accuracy.read(flags)), body)
 
 
 def print_text(report: Validation, saved: Mapping[str, str], flags: Flags) -> None:
@@ -77,16 +127,14 @@ def print_text(report: Validation, saved: Mapping[str, str], flags: Flags) -> No
         click.echo()
     for finding in report.findings:
         case = finding.smallest.case
-        inputs = describe_problem(case.problem)
-        if len(inputs) > _MOST_LINES:
-            inputs[_MOST_LINES - 1 : -1] = ["..."]
         click.echo(f"Diagnosis of {len(finding.failures)} of the {len(failures)} failures:")
         _indented(finding.explanation())
         click.echo("The smallest input found:")
-        _indented([*inputs, describe_difference(case.problem, finding.smallest.difference)])
+        _indented(finding.smallest_input())
         if case.id in saved:
             hard = ["--hard"] * bool(case.hazards)
-            words = ["exactdepth2", "validate", "--fixtures", saved[case.id], *hard, "--"]
+            words = ["exactdepth2", "validate", "--fixtures", saved[case.id], *hard]
+            words += [*accuracy.as_typed(flags), "--"]
             click.echo("Replay it with:")
             _indented([source_name(shlex.join([*words, *flags["command"]]))])
         click.echo()
@@ -96,14 +144,18 @@ def print_text(report: Validation, saved: Mapping[str, str], flags: Flags) -> No
         first = next(o for o in errors if o.reason.startswith(message))
         others = f" and {count - 1} more" if count > 1 else ""
         click.echo(f"Error on {first.case.id}{others}: {first.reason}")
-    if report.exit_error:
-        click.echo(f"Error at the end of input: {report.exit_error}")
-    for reason, count in Counter(o.reason for o in report.having("skipped")).most_common(3):
+    for name, message in report.other_errors.items():
+        click.echo(f"{_OTHER_ERRORS[name]}: {message}")
+    if not (failures or errors or report.other_errors) and (kinds := _covered(report)):
+        rows = [[kind, *(brief(n) if n else "" for n in part)] for kind, part in kinds.items()]
+        output.print_table(["coverage", *(f">{name}" for name in Coverage._fields)], rows)
+        click.echo()
+    for reason, count in _skips(report).most_common(_MOST_REASONS):
         click.echo(f"Skipped {count}: {reason}")
     counts = [
         f"{len(report.having(status))} {status}" for status in ("passed", "failed", "skipped")
     ]
-    error_count = len(errors) + bool(report.exit_error)
+    error_count = len(errors) + len(report.other_errors)
     counts.append(f"{error_count} error{'' if error_count == 1 else 's'}")
     largest = report.largest_error
     ending = "Nothing was compared." if largest is None else f"Largest error {figures(largest, 2)}."

@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
+from exactdepth2.arithmetic.numbers import json_integer
 from exactdepth2.cli import options, output
 from exactdepth2.conformance import cases, folders, problems, suite
+from exactdepth2.conformance.accuracy import LOOSEST
 from exactdepth2.conformance.fixtures import require_id
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.files.text import source_name
@@ -26,7 +28,7 @@ def fixtures(folder: str, seed: int | None, data: str | None, as_json: bool, **f
     if data is None:
         if any(value not in (None, False) for value in flags.values()):
             raise InputError("the suite has its own ids and settings; those flags need --from DATA")
-        settings = {"seed": seed or 0}
+        settings = {"seed": json_integer(seed or 0)}
         made = [build() for build in suite.recipes(seed or 0).values()]
     else:
         if seed is not None:
@@ -35,8 +37,8 @@ def fixtures(folder: str, seed: int | None, data: str | None, as_json: bool, **f
         problem = problems.Problem.online(*loaded)
         name = require_id(flags["name"] or f"table-{problem.fingerprint()}")
         with output.progress("Learning", cases.runs(problem) * len(problem.xs)) as advance:
-            solution = cases.solve(problem, advance)
-        if loose := [t for t, size in solution.tolerances.items() if size > cases.LOOSEST]:
+            solution = cases.solve(problem, on_trial=advance)
+        if loose := [t for t, size in solution.tolerances.items() if size > LOOSEST]:
             raise LimitError(
                 f"from trial {loose[0]} on, rounding errors grow too large for a fixture to show "
                 "anything; use the rows before it, or a smaller rate"

@@ -1,24 +1,25 @@
 """`exactdepth2 validate`."""
 
 import time
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Generator
+from contextlib import closing
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
 import click
 
-from exactdepth2.cli import findings, options, output, plots
+from exactdepth2.cli import accuracy, findings, options, output, plots
 from exactdepth2.cli.options import Flags
 from exactdepth2.cli.output import Status
 from exactdepth2.conformance import folders, suite
 from exactdepth2.conformance.cases import Case
-from exactdepth2.conformance.diagnosis import catches
+from exactdepth2.conformance.evidence import catches
 from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.junit import to_junit
+from exactdepth2.conformance.pace import Paced
 from exactdepth2.conformance.process import Client, ClientError
-from exactdepth2.conformance.validation import Validation
+from exactdepth2.conformance.validation import Validation, check_blocks
 from exactdepth2.conformance.validation import validate as validate_cases
 from exactdepth2.errors import InputError, shown
 from exactdepth2.files.documents import require_replaceable, write_whole
@@ -35,6 +36,7 @@ _filter = partial(click.option, multiple=True, type=str.lower)
 @_filter("--flag", "flags", metavar="FAULT", help="Only cases that catch it.")
 @click.option("--fuzz", type=float, metavar="SECONDS", help="Try fresh random cases instead.")
 @click.option("--seed", type=int, help="Of the suite, or of --fuzz.  [default: 0]")
+@accuracy.options
 @click.option("--timeout", default=10.0, metavar="SECONDS", show_default=True, help="For a reply.")
 @click.option(
     "--save",
@@ -48,15 +50,22 @@ _filter = partial(click.option, multiple=True, type=str.lower)
 def validate(**flags: Any) -> Status:
     """Drive COMMAND over the fixtures, and diagnose its wrong answers."""
     _check_flags(flags)
+    claimed = accuracy.read(flags)
     stored = None if flags["fixtures"] is None else folders.read_cases(flags["fixtures"])
     with Client(flags["command"], flags["timeout"]) as client:
-        patience = _TIMEOUTS_OF_PATIENCE * flags["timeout"]
-        report = validate_cases(_chosen(stored, flags), client.ask, patience)
+        ask, patience = Paced(client).ask, _TIMEOUTS_OF_PATIENCE * flags["timeout"]
+        with closing(_chosen(stored, flags)) as cases:
+            report = validate_cases(cases, ask, patience, claimed)
         try:
+            check_blocks(report, ask)
             client.finish()
         except ClientError as error:
-            report = replace(report, exit_error=str(error))
-    if not report.outcomes:
+            report.other_errors["end-of-input"] = str(error)
+        except KeyboardInterrupt:
+            report.interrupted = True
+    if report.interrupted:
+        click.echo(f"Interrupted after {len(report.outcomes):,} cases.", err=True)
+    elif not report.outcomes:
         hint = "" if flags["hard"] else "; hard cases need --hard"
         raise InputError(f"no case was chosen; check --id, --flag and --fixtures{hint}")
     show = findings.print_json if flags["as_json"] else findings.print_text
@@ -67,10 +76,13 @@ def validate(**flags: Any) -> Status:
         from exactdepth2.cli.plots.errors import draw
 
         series = [
-            (o.case.id, [c.error for c in o.checks], o.case.tolerance) for o in report.outcomes
+            (o.case.id, [c.error for c in o.checks], [c.tolerance for c in o.checks])
+            for o in report.outcomes
         ]
         plots.save(draw(series, "answer"), flags["plot"])
-    if report.findings or report.having("error") or report.exit_error:
+    if report.interrupted:
+        return Status.INTERRUPTED
+    if report.findings or report.having("error") or report.other_errors:
         return Status.FAILS
     return Status.WELL if report.having("passed") else Status.UNDECIDED
 
@@ -87,7 +99,7 @@ def _check_flags(flags: Flags) -> None:
         require_replaceable(flags["junit"], '<testsuite name="exactdepth2"', "report of validate")
 
 
-def _chosen(stored: list[Case] | None, flags: Flags) -> Iterator[Case]:
+def _chosen(stored: list[Case] | None, flags: Flags) -> Generator[Case, None, None]:
     def named(name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in flags["ids"] or ["*"])
 

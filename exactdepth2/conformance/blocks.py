@@ -7,7 +7,7 @@ from flint import fmpq
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.conformance import play
 from exactdepth2.conformance.play import Ask
-from exactdepth2.conformance.problems import Problem
+from exactdepth2.conformance.play import start as start
 from exactdepth2.conformance.process import ClientError
 from exactdepth2.errors import shown
 
@@ -20,11 +20,6 @@ class ClientBlock(NamedTuple):
     volume: fmpq
     plus: fmpq
     minus: fmpq
-
-
-def start(ask: Ask, problem: Problem) -> bool:
-    """Start an on-line problem, and say whether the client offers its blocks. May raise `Skip`."""
-    return play.start(ask, problem).get("blocks") is True
 
 
 def ask_blocks(ask: Ask, settings: Settings) -> list[ClientBlock]:

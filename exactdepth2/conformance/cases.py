@@ -1,13 +1,13 @@
-"""A case: a problem, its exact answers, and how far sound double-precision code may be from them.
+"""A case: a problem, its exact answers, and how far a sound client may be from them.
 
 A worst-case bound on rounding error grows by a factor on every trial, and would soon allow
 anything. So conditioning is measured: the exact learner runs again, nudged on every trial as
-rounding would nudge it. All of this is rational or correctly rounded, and so the same everywhere.
+rounding would nudge it. docs/tolerances.md explains the formula.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 
@@ -16,34 +16,42 @@ from flint import fmpq
 from exactdepth2.arguments.examples import admits
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.dice import Dice
-from exactdepth2.arithmetic.numbers import rational
+from exactdepth2.arithmetic.numbers import brief, rational
 from exactdepth2.arithmetic.reals import ONE, ZERO
+from exactdepth2.conformance import noise
+from exactdepth2.conformance.accuracy import DOUBLES, PRECISIONS, TIGHTEST, Accuracy
 from exactdepth2.conformance.problems import Answers, Place, Problem, predictor, volumes
 from exactdepth2.paper.transfers import IDENTITY
 
-TIGHTEST = fmpq(1, 10**9)
-"""The usual tolerance: well below the rounding of single precision."""
-LOOSEST = fmpq(1, 10**4)
-"""Agreement within a tolerance above this would show too little."""
-
-_NOISE = fmpq(1, 2**46)
-"""The relative error allowed to one trial in doubles: 128 roundings."""
 _NUDGE = fmpq(1, 10**20)
-_LARGEST_COORDINATE = 10**4
-_THINNEST_SHARE = fmpq(1, 10**8)
-_LARGEST_EXPONENT = 300
-"""W⁺/W⁻ is up to e^600 then, and doubles end at e^709."""
+_ON_LINE_REACH = 100
+"""A depth-two learner may lose a thin block without harm, so its coordinates may be larger."""
 
 
 @dataclass(frozen=True, repr=False)
 class Case:
-    """`hazards` are the reasons why sound doubles may miss it. A case that has any is hard."""
+    """`hazards` are the reasons why sound doubles may miss it. A case that has any is hard.
+
+    `allowances` has each answer's own tolerance, if `accuracy` is approximate.
+    """
 
     id: str
     problem: Problem
     expected: Answers
     tolerance: fmpq
     hazards: tuple[str, ...]
+    accuracy: Accuracy = DOUBLES
+    allowances: Mapping[Place, fmpq] = field(default_factory=dict)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it is one of the suite's large cases, on which faults are not followed far."""
+        return "-large-" in self.id
+
+    def tolerance_at(self, place: Place) -> fmpq:
+        """A cell that does not exist gets the tightest."""
+        allowance = self.allowances.get(place) or min(self.allowances.values(), default=ZERO)
+        return max(self.tolerance, allowance)
 
     def __repr__(self) -> str:
         return f"<case {self.id}: {self.problem.settings_json() | self.problem.inputs_json()}>"
@@ -62,48 +70,113 @@ class Solution:
         return Case(name, problem, self.expected, tolerance, tuple(sorted(self.hazards)))
 
 
+class Skip(Exception):
+    """A case is not to be judged. The message says why."""
+
+
 def make_case(name: str, problem: Problem) -> Case:
     return solve(problem).case(name, problem)
 
 
-def solve(problem: Problem, on_trial: Callable[[], None] = lambda: None) -> Solution:
-    """`on_trial` is called `runs(problem)` times for each on-line trial."""
-    spread = _spread(problem)
-    hazards = {"huge-coordinates": 1} if spread > _LARGEST_COORDINATE else {}
-    if problem.kind == "cells":
-        cells = volumes(problem)
-        if min(cells.values()) < _THINNEST_SHARE * problem.scale:
-            hazards["thin-cells"] = 1
-        return Solution(cells, dict.fromkeys(cells, TIGHTEST), hazards)
+def adapt(case: Case, accuracy: Accuracy) -> Case:
+    """The case with tolerances for that accuracy. Raises `Skip` if it cannot be asked for."""
+    accuracy, allowances = accuracy_on(case.problem, accuracy), {}
+    if accuracy.samples and case.problem.kind == "batch":
+        raise Skip("section 4 counts every cell, and a sampler cannot be sure to find them all")
+    if accuracy.is_approximate:
+        solution = solve(case.problem, accuracy)
+        for hazard in solution.hazards:
+            source = (
+                f"{brief(accuracy.samples)} samples" if accuracy.samples else "single precision"
+            )
+            both = " in single precision" * bool(accuracy.samples and accuracy.is_single)
+            raise Skip(f"too hard for {source}{both}: {hazard}")
+        allowances = {} if accuracy.tolerance else solution.tolerances
+    tolerance = accuracy.tolerance or case.tolerance
+    return replace(case, tolerance=tolerance, accuracy=accuracy, allowances=allowances)
 
-    settings, ys = problem.settings, problem.ys
+
+def accuracy_on(problem: Problem, accuracy: Accuracy) -> Accuracy:
+    """A neuron has no volumes to sample."""
+    return replace(accuracy, samples=None) if problem.kind == "neuron" else accuracy
+
+
+def solve(
+    problem: Problem, accuracy: Accuracy = DOUBLES, on_trial: Callable[[], None] = lambda: None
+) -> Solution:
+    """`on_trial` is called about `runs(problem, accuracy)` times for each on-line trial."""
+    floats, settings = PRECISIONS[accuracy.precision], problem.settings
+    reach = floats.largest_coordinate * (_ON_LINE_REACH if problem.is_online else 1)
+    warnings = {
+        "huge-coordinates": [_spread(problem) > reach],
+        "overflow": [settings.whole_volume > floats.largest_volume],
+    }
+    if problem.kind == "cells":
+        expected = volumes(problem)
+        shares = {label: volume / problem.scale for label, volume in expected.items()}
+        tolerances = {label: _cell_tolerance(share, accuracy) for label, share in shares.items()}
+        warnings["thin-cells"] = [min(shares.values()) < floats.thinnest_share]
+    else:
+        predictions, by_trial, more = _solve_trials(problem, accuracy, on_trial)
+        expected, tolerances = dict(enumerate(predictions, 1)), dict(enumerate(by_trial, 1))
+        warnings |= {name: on for name, on in more.items() if not any(warnings.get(name, ()))}
+    if not problem.is_winnow:
+        most = accuracy.loosest if accuracy.is_approximate else 100 * TIGHTEST
+        warnings["ill-conditioned"] = [tolerance > most for tolerance in tolerances.values()]
+    hazards = {name: raised.index(True) + 1 for name, raised in warnings.items() if any(raised)}
+    return Solution(expected, tolerances, hazards)
+
+
+def runs(problem: Problem, accuracy: Accuracy = DOUBLES) -> int:
+    """How many times `solve` runs the learner."""
+    return 2 + problem.is_winnow + _is_measured(problem, accuracy)
+
+
+def _is_measured(problem: Problem, accuracy: Accuracy) -> bool:
+    return accuracy.is_approximate and problem.kind == "depth2"
+
+
+def _cell_tolerance(share: fmpq, accuracy: Accuracy) -> fmpq:
+    sampling = noise.share_deviation(share, accuracy.samples) if accuracy.samples else ZERO
+    return _rounded_up(PRECISIONS[accuracy.precision].noise + sampling, accuracy)
+
+
+def _solve_trials(
+    problem: Problem, accuracy: Accuracy, on_trial: Callable[[], None]
+) -> tuple[list[fmpq], list[fmpq], dict[str, list[bool]]]:
+    """For each trial: the prediction, its tolerance, and whether each hazard is there."""
+    floats, settings, ys = PRECISIONS[accuracy.precision], problem.settings, problem.ys
     predict = predictor(problem, on_trial)
     predictions = predict(settings, ys)
     exponents = list(accumulate(_exponent_steps(problem, predictions), initial=ZERO))
+    warnings = {"overflow": [max(settings.U, e) > floats.largest_exponent for e in exponents]}
+
+    # What is not measured is taken at its worst.
+    unsampled = ONE if accuracy.samples else ZERO
+    noises = [noise.Noise(fmpq(3) ** min(int(e.ceil()), 200), unsampled) for e in exponents]
+    if _is_measured(problem, accuracy):
+        measured = noise.measure(problem, accuracy.samples, on_trial)
+        noises[: len(measured)] = measured
+        if accuracy.samples:
+            warnings["too-large"] = [t >= len(measured) for t in range(len(ys))]
+    growths = accumulate((each.growth for each in noises[: len(predictions)]), max)
+    sampling = list(accumulate((each.sampling for each in noises[: len(predictions)]), max))
     # A cell as thin as 1/spread² has that much more error, which shows only as its weight grows.
-    thinness = [min(spread**2, fmpq(3) ** min(int(e.ceil()), 200)) for e in exponents]
-    size = max(ONE, settings.U, *map(abs, ys))
-    noises = [_NOISE * size * thin for thin in thinness[: len(predictions)]]
-    warnings = {"overflow": [max(settings.U, e) > _LARGEST_EXPONENT for e in exponents]}
+    size, thinnest = max(ONE, settings.U, *map(abs, ys)), _spread(problem) ** 2
+    rounding = [floats.noise * size * min(thinnest, growth) for growth in growths]
+
     if problem.is_winnow:
         # Its predictions are right or wrong. Only a z too near 1 can excuse a wrong one.
-        margin = min(max(TIGHTEST, noises[-1]), LOOSEST)
+        margin = min(max(TIGHTEST, rounding[-1]), accuracy.loosest)
         low, high = (predict(_stretched(settings, 1 + shift), ys) for shift in (-margin, margin))
-        warnings["tie"] = [below != above for below, above in zip(low, high, strict=True)]
-        tolerances = [TIGHTEST] * len(predictions)
-    else:
-        nudged = predict(settings, _nudged_labels(problem))
-        moves = (abs(a - b) / _NUDGE for a, b in zip(predictions, nudged, strict=True))
-        errors = (noise * (1 + move) for noise, move in zip(noises, moves, strict=True))
-        tolerances = [_power_of_ten_above(error) for error in accumulate(errors, max)]
-        warnings["ill-conditioned"] = [tolerance > 100 * TIGHTEST for tolerance in tolerances]
-    hazards |= {name: raised.index(True) + 1 for name, raised in warnings.items() if any(raised)}
-    return Solution(dict(enumerate(predictions, 1)), dict(enumerate(tolerances, 1)), hazards)
-
-
-def runs(problem: Problem) -> int:
-    """How many times `solve` runs the learner."""
-    return 3 if problem.is_winnow else 2
+        ties = [a != b or moved > 0 for a, b, moved in zip(low, high, sampling, strict=True)]
+        # After a tie that went the other way, an approximate client may predict anything.
+        lost = accumulate((tie and accuracy.is_approximate for tie in ties), max)
+        return predictions, [ONE if on else TIGHTEST for on in lost], warnings | {"tie": ties}
+    nudged = predict(settings, _nudged_labels(problem))
+    moves = (abs(a - b) / _NUDGE for a, b in zip(predictions, nudged, strict=True))
+    errors = ((r + s) * (1 + move) for r, s, move in zip(rounding, sampling, moves, strict=True))
+    return predictions, [_rounded_up(e, accuracy) for e in accumulate(errors, max)], warnings
 
 
 def _stretched(settings: Settings, factor: fmpq) -> Settings:
@@ -138,8 +211,9 @@ def _nudged_labels(problem: Problem) -> list[fmpq]:
     return [y + e if is_label(y + e) else y - e for y, e in zip(problem.ys, nudges, strict=True)]
 
 
-def _power_of_ten_above(error: fmpq) -> fmpq:
-    tolerance = TIGHTEST
-    while tolerance < min(error, ONE):
-        tolerance *= 10
-    return tolerance
+def _rounded_up(error: fmpq, accuracy: Accuracy) -> fmpq:
+    """To a power of ten. An approximate client has no room to spare, so then to two figures."""
+    power, error = TIGHTEST, min(max(error, TIGHTEST), ONE)
+    while power < error:
+        power *= 10
+    return (100 * error / power).ceil() * power / 100 if accuracy.is_approximate else power

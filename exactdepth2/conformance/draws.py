@@ -1,14 +1,17 @@
 """Random problems, for the suite, for fuzzing and for Hypothesis."""
 
 from collections.abc import Callable, Sequence
+from math import comb
 from typing import NamedTuple, Protocol, TypeVar
 
 from flint import fmpq
 
 from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Options, Settings, resolve
+from exactdepth2.conformance.model import step_cost
 from exactdepth2.conformance.problems import Problem, pose
 from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.paper.lemmas import most_cells
 
 T = TypeVar("T")
 
@@ -35,6 +38,9 @@ RULES = {
 
 _LABEL_RANGES = {"logistic": (0, 20), "identity": (-40, 40), "tanh": (-20, 20), "arctan": (-30, 30)}
 """In twentieths."""
+_WINNOW_ROWS = 6
+TOP_LEVEL = 8
+_STEPS_PER_LEVEL = 500
 
 
 class Shape(NamedTuple):
@@ -55,7 +61,7 @@ def draw_problem(source: Source, kind: str, rule: Options, shape: Shape) -> Prob
         # Winnow shows nothing until z crosses 1, which takes the right norm and a few mistakes.
         norms = ("5/2", "11/4", "9/4") if rule.get("monotone") else ("5", "7", "9", "13/2")
         options |= Options(norm=source.choice(norms), delta=source.choice(("1", "3/4")))
-        shape = shape if kind == "batch" else shape._replace(rows=shape.rows + 6)
+        shape = shape if kind == "batch" else shape._replace(rows=shape.rows + _WINNOW_ROWS)
     else:
         options |= Options(norm=source.choice(("3", "2", "5", "3/2", "6")))
     if shape.own_rate or (is_winnow and kind == "batch"):
@@ -71,14 +77,23 @@ def draw_problem(source: Source, kind: str, rule: Options, shape: Shape) -> Prob
     return pose(kind, shape.N, options, xs, ys, query)
 
 
-def draw_any(source: Source, kind: str, rule: Options) -> Problem:
-    """A small problem of any shape."""
-    N = source.between(1, 3)
+def draw_any(source: Source, kind: str, rule: Options, level: int = 0) -> Problem:
+    """A problem of any shape: small at level 0, and larger on every axis up to `TOP_LEVEL`."""
+    most_d = 3 if level < 3 else 4
+    most_N = {"cells": most_d, "neuron": 3 + level**2}.get(kind, 3 + level)
+    N = source.between(1, most_N)
+    d = N if kind == "cells" else source.between(1, min(N, most_d))
+    rows = source.between(1, {"neuron": 30, "depth2": 8}.get(kind, 6) * (1 + level))
+    extra = _WINNOW_ROWS * (rule.get("transfer") == "threshold")
+    while level and kind != "neuron" and (rows > 1 or d < N):
+        if comb(N, d) * most_cells(d, rows + extra) * step_cost(d) <= _STEPS_PER_LEVEL * level:
+            break
+        rows, N = (rows - 1, N) if rows > 3 or d == N else (rows, N - 1)
     shape = Shape(
         N,
-        d=N if kind == "cells" else source.between(1, N),
-        rows=source.between(1, {"neuron": 30, "depth2": 8}.get(kind, 6)),
-        P=source.choice((1, 2, 5, 12)),
+        d,
+        rows,
+        P=source.choice((1, 2, 5, 12, 100, 300, 5_000, 70_000)[: 4 + level]),
         C=source.choice((1, None, 0, 2, 7, None)),
         layout=source.choice(("scattered", "scattered", "repeats", "collinear", "corners")),
         own_rate=source.choice((False, False, True)),
@@ -114,6 +129,13 @@ def _repeats(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[
     return [source.choice(pool) for _ in range(rows)]
 
 
+def _distinct(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+    found: dict[Pattern, None] = {}
+    while len(found) < rows:
+        found[pattern()] = None
+    return list(found)
+
+
 def _collinear(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
     """On the diagonal, so that every projection is degenerate."""
     return [(x[0],) * len(x) for x in _scattered(source, pattern, rows)]
@@ -131,6 +153,7 @@ def _sorted(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[P
 _LAYOUTS = {
     "scattered": _scattered,
     "repeats": _repeats,
+    "distinct": _distinct,
     "collinear": _collinear,
     "corners": _corners,
     "sorted": _sorted,

@@ -5,6 +5,7 @@ its rule that its second argument is named after, and may call that step. Users 
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations_with_replacement, islice, product
 from typing import Any, NamedTuple, TypeAlias
 
@@ -36,27 +37,38 @@ class Fault(NamedTuple):
     where: str
     applies: Callable[[Problem], bool]
     faulty: Step
+    parameter: str = ""
+    """The setting, "rate" or "U", if the fault just gives it another value."""
+    value: Rational = None
+    """The number in a fault that was fitted, and so is not of the catalogue."""
 
 
 FAULTS: dict[str, Fault] = {}
 
 
-def answers(problem: Problem, *faults: Fault) -> Iterator[tuple[Place, Real]]:
+def answers(
+    problem: Problem, *faults: Fault, most_steps: int | None = None
+) -> Iterator[tuple[Place, Real]]:
     """What an implementation with these faults would answer."""
-    model = Model(problem)
+    model = Model(problem, most_steps)
     for fault in faults:
         model.replace(fault.faulty.__code__.co_varnames[1], fault.faulty)
     return model.answers()
 
 
 def _fault(
-    where: str, kinds: frozenset[str], can: Callable[[Problem], bool] = lambda _: True
+    where: str,
+    kinds: frozenset[str],
+    can: Callable[[Problem], bool] = lambda _: True,
+    parameter: str = "",
 ) -> Callable[[Step], Step]:
     """`kinds` are the kinds of case that allow the mistake, and `can` tests the rest of a case."""
 
     def add(faulty: Step) -> Step:
         flag, mistake = faulty.__name__.replace("_", "-"), " ".join(str(faulty.__doc__).split())
-        FAULTS[flag] = Fault(flag, mistake, where, lambda p: p.kind in kinds and can(p), faulty)
+        FAULTS[flag] = Fault(
+            flag, mistake, where, lambda p: p.kind in kinds and can(p), faulty, parameter
+        )
         return faulty
 
     return add
@@ -87,11 +99,17 @@ def _in_box(blocks: list[Block], ends: Sequence[tuple[Rational, Rational]]) -> l
     return [Block(B.projection, box, box.volume) for B in blocks]
 
 
-def _rate_of(m: Model, printed: bool) -> Rational:
-    rule = m.settings.rule
-    if m.problem.is_winnow:
+def _rate_of(problem: Problem, printed: bool) -> Rational:
+    rule = problem.settings.rule
+    if problem.is_winnow:
         return constants.winnow(printed, rule.is_monotone, rule.U, rule.delta).rate
     return constants.exponentiated_gradient(rule.transfer, False, printed, rule.U).rate
+
+
+def _has_other_rate(problem: Problem, printed: bool) -> bool:
+    rule = problem.settings.rule
+    has_profile = not (printed and rule.transfer in (TANH, ARCTAN))
+    return has_profile and _rate_of(problem, printed) != rule.rate
 
 
 class _Unmeasured(NamedTuple):
@@ -194,7 +212,7 @@ def projections_repeat_inputs(m: Model, boxes: Step, C: int) -> list[Block]:
     return [box._replace(projection=p) for p in projections]
 
 
-@_fault("Figures 2 and 3, Prediction", _LEARNERS)
+@_fault("Figures 2 and 3, Prediction", _LEARNERS, parameter="U")
 def norm_left_out(m: Model, weighted_sum: Step, blocks: list[Block]) -> Real:
     """The factor U is missing from the weighted sum, or from Winnow's first weights."""
     return weighted_sum(blocks) / m.rule.U
@@ -213,29 +231,27 @@ def signs_normalised_apart(m: Model, normalise: Step, v: list[Block]) -> list[Bl
     return [B.weighted(B.w_plus / plus, B.w_minus / minus) for B in v]
 
 
-@_fault(
-    "Figure 3, Initialization", _LEARNERS, lambda p: p.settings.rule.transfer not in (TANH, ARCTAN)
-)
+@_fault("Figure 3, Initialization", _LEARNERS, partial(_has_other_rate, printed=True), "rate")
 def printed_rate(m: Model, multiply: Step, blocks: list[Block], error: Real) -> Any:
     """The rate is the printed profile's, although the case gives another."""
-    m.rule.rate = _rate_of(m, printed=True)
+    m.rule.rate = _rate_of(m.problem, printed=True)
     return multiply(blocks, error)
 
 
-@_fault("the protocol's start", _LEARNERS)
+@_fault("the protocol's start", _LEARNERS, partial(_has_other_rate, printed=False), "rate")
 def corrected_rate(m: Model, multiply: Step, blocks: list[Block], error: Real) -> Any:
     """The rate is the corrected profile's, although the case gives another."""
-    m.rule.rate = _rate_of(m, printed=False)
+    m.rule.rate = _rate_of(m.problem, printed=False)
     return multiply(blocks, error)
 
 
-@_fault("Figures 2 and 3, Update", _LEARNERS, _is_gradient)
+@_fault("Figures 2 and 3, Update", _LEARNERS, _is_gradient, "rate")
 def rate_times_norm(m: Model, multiply: Step, blocks: list[Block], error: Real) -> Any:
     """The update's exponent has an extra factor U."""
     return multiply(blocks, m.rule.U * error)
 
 
-@_fault("section 3.4", _LEARNERS, _is_gradient)
+@_fault("section 3.4", _LEARNERS, _is_gradient, "rate")
 def rate_doubled(m: Model, multiply: Step, blocks: list[Block], error: Real) -> Any:
     """The update's exponent has an extra factor 2, as the square loss's derivative has."""
     return multiply(blocks, 2 * error)
@@ -253,7 +269,7 @@ def error_before_transfer(m: Model, update: Step, blocks: list[Block], y: Real, 
     return update(blocks, y, m.rule.weighted_sum(blocks))
 
 
-@_fault("Figures 2 and 3, Update", _LEARNERS)
+@_fault("Figures 2 and 3, Update", _LEARNERS, parameter="rate")
 def update_reversed(m: Model, multiply: Step, blocks: list[Block], error: Real) -> Any:
     """The update's error is the prediction less the label, not the label less the prediction."""
     return multiply(blocks, -error)
@@ -295,7 +311,7 @@ def strict_threshold(m: Model, weighted_sum: Step, blocks: list[Block]) -> Real:
     return z if sign((z := weighted_sum(blocks)) - 1) else ratio(0)
 
 
-@_fault("section 3.5", _LEARNERS, _is_winnow)
+@_fault("section 3.5", _LEARNERS, _is_winnow, "U")
 def winnow_threshold_at_half(m: Model, weighted_sum: Step, blocks: list[Block]) -> Real:
     """Winnow's threshold is the hidden nodes' 1/2, where it must be 1."""
     return 2 * weighted_sum(blocks)

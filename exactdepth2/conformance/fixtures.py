@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from flint import fmpq
@@ -9,8 +10,9 @@ from flint import fmpq
 from exactdepth2.arguments.settings import options_of
 from exactdepth2.arithmetic.enclosure import enclose
 from exactdepth2.arithmetic.numbers import rational, text
+from exactdepth2.conformance.accuracy import DOUBLES
 from exactdepth2.conformance.cases import Case
-from exactdepth2.conformance.diagnosis import flags
+from exactdepth2.conformance.evidence import flags
 from exactdepth2.conformance.problems import DIGITS, KINDS, Answers, Problem, pose
 from exactdepth2.engine.run import Run
 from exactdepth2.errors import InputError, shown
@@ -32,7 +34,7 @@ def to_document(case: Case) -> dict[str, object]:
         "version": VERSION,
         "id": case.id,
         "kind": problem.kind,
-        "flags": flags(case),
+        "flags": flags(replace(case, accuracy=DOUBLES, allowances={})),
         "hard": bool(case.hazards),
         "hazards": list(case.hazards),
         "settings": problem.settings_json(),

@@ -120,7 +120,7 @@ def _require_true(case: Case) -> None:
     """With no checksum to vouch for a file, an edit to it would be blamed on the client."""
     exact = solve(case.problem).expected
     places = exact.keys() | case.expected.keys()
-    if not all(check(case, place, exact.get(place), case.tolerance).agrees for place in places):
+    if not all(check(case, place, exact.get(place)).agrees for place in places):
         raise InputError(
             '"expected" does not follow from the inputs and settings, so the file was edited; '
             "restore it, or make a new case with fixtures --from"

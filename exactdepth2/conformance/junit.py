@@ -2,7 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from exactdepth2.conformance.validation import Validation, describe_difference
+from exactdepth2.conformance.validation import Validation
+from exactdepth2.conformance.wording import describe_difference, describe_stage
 
 _TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
 
@@ -13,14 +14,20 @@ def to_junit(report: Validation) -> bytes:
     for outcome in report.outcomes:
         case, message = outcome.case, outcome.reason
         test = SubElement(suite, "testcase", classname=case.problem.kind, name=case.id)
+        test.set("time", f"{outcome.seconds:.3f}")
         if outcome.status == "failed":
-            difference = describe_difference(case.problem, outcome.difference)
-            message = "\n".join([difference, *report.finding(outcome).explanation()])
+            lines = [describe_difference(case.problem, outcome.difference)]
+            if stage := report.stages.get(case.id):
+                lines.append(describe_stage(stage))
+            message = "\n".join(lines + report.finding(outcome).explanation())
         if outcome.status != "passed":
             _attach(test, _TAGS[outcome.status], message)
-    if report.exit_error:
-        test = SubElement(suite, "testcase", classname="protocol", name="end-of-input")
-        _attach(test, "error", report.exit_error)
+    # A server must not show an unfinished run as a pass.
+    unfinished = {"interrupted": "the run was interrupted"} if report.interrupted else {}
+    for name, message in (report.other_errors | unfinished).items():
+        test = SubElement(suite, "testcase", classname="protocol", name=name, time="0")
+        _attach(test, "error", message)
+    suite.set("time", f"{sum(outcome.seconds for outcome in report.outcomes):.3f}")
     suite.set("tests", str(len(suite)))
     for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))

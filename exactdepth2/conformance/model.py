@@ -15,7 +15,7 @@ from exactdepth2.paper import figure2, figure3, section4
 from exactdepth2.paper.algorithm import Algorithm, Block, Pattern
 from exactdepth2.paper.reals import Rational, Real
 
-_MOST_STEPS = 30_000
+MOST_STEPS = 30_000
 """Blocks times trials, for one fault on one case."""
 
 
@@ -23,13 +23,18 @@ class TooLarge(Exception):
     """The flat blocks would take too long to go on."""
 
 
+def step_cost(d: int) -> int:
+    """The work of splitting one block, which grows with d."""
+    return int(4 ** max(0, d - 2))
+
+
 class Model:
     """Its methods are steps, and so are those of its `rule`."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, most_steps: int | None = None) -> None:
         self.problem, self.settings = problem, problem.settings
         self.rule = copy(problem.settings.rule)
-        self._steps = 0
+        self._steps_left = most_steps or MOST_STEPS
 
     def replace(self, step: str, faulty: Callable[..., Any]) -> None:
         """`faulty` gets this model, the step that it replaces, and then that step's arguments."""
@@ -84,9 +89,7 @@ class Model:
         )
 
     def _counted(self, blocks: Sequence[Block]) -> Sequence[Block]:
-        self._steps += len(blocks) * 4 ** max(
-            0, self.settings.d - 2
-        )  # a step costs more as d grows
-        if self._steps > _MOST_STEPS:
+        self._steps_left -= len(blocks) * step_cost(self.settings.d)
+        if self._steps_left < 0:
             raise TooLarge
         return blocks

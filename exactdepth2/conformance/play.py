@@ -1,5 +1,6 @@
 """Playing a case against anything that answers the protocol's requests, and judging the answers."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
@@ -7,21 +8,18 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq
 
 from exactdepth2.arithmetic.numbers import rational, text
+from exactdepth2.arithmetic.reals import ZERO
+from exactdepth2.conformance.accuracy import DOUBLES
 from exactdepth2.conformance.cases import Case
-from exactdepth2.conformance.problems import Answers, Place, Problem
+from exactdepth2.conformance.cases import Skip as Skip
+from exactdepth2.conformance.problems import Place, Problem
 from exactdepth2.conformance.process import ClientError
 from exactdepth2.errors import InputError, LimitError, shown
 from exactdepth2.paper.algorithm import Pattern
 
 PROTOCOL = 1
-EVIDENCE = 10
-"""Trials played after the first wrong one. A faulty run may soon be too unstable to reproduce."""
 
 Ask: TypeAlias = Callable[[dict[str, Any]], Mapping[str, Any]]
-
-
-class Skip(Exception):
-    """The client declined the case."""
 
 
 class Check(NamedTuple):
@@ -40,52 +38,62 @@ class Check(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """`status` is passed, failed, skipped or error. The last two have a `reason`."""
+    """`status` is passed, failed, skipped or error.
+
+    The last two have a `reason`, and so has a failure that ended in an error.
+    """
 
     case: Case
     status: str
     checks: tuple[Check, ...] = ()
     reason: str = ""
+    seconds: float = 0
+    offers_blocks: bool = False
 
     @property
     def difference(self) -> Check:
         """The first wrong answer of a case that failed."""
         return next(check for check in self.checks if not check.agrees)
 
-    @property
-    def answers(self) -> Answers:
-        return {check.place: check.actual for check in self.checks if check.actual is not None}
 
-
-def check(case: Case, place: Place, actual: fmpq | None, tolerance: fmpq) -> Check:
+def check(case: Case, place: Place, actual: fmpq | None) -> Check:
     expected = case.expected.get(place)
-    if expected is None or actual is None:
-        return Check(place, expected, actual, None, tolerance)
-    return Check(place, expected, actual, abs(actual - expected) / case.problem.scale, tolerance)
+    ours, theirs = or_empty(case, expected, actual)
+    error = None if ours is None or theirs is None else abs(theirs - ours) / case.problem.scale
+    return Check(place, expected, actual, error, case.tolerance_at(place))
+
+
+def or_empty(case: Case, ours: Any, theirs: fmpq | None) -> tuple[Any, fmpq | None]:
+    """Two answers, with a volume of 0 for a cell that one side may be forgiven for lacking.
+
+    An inexact client may miss a thin cell. Single precision may also find one that is not there.
+    """
+    if case.problem.kind == "cells" and case.accuracy != DOUBLES:
+        return ZERO if ours is None and case.accuracy.is_single else ours, theirs or ZERO
+    return ours, theirs
 
 
 def play(case: Case, ask: Ask) -> Outcome:
     checks: list[Check] = []
-    first_wrong = None
+    began, status, reason = time.monotonic(), "passed", ""
+    offers_blocks = False
     try:
+        offers_blocks = case.problem.is_online and start(ask, case.problem)
         for place, actual in _answers(case, ask):
-            checks.append(check(case, place, actual, case.tolerance))
-            if first_wrong is None and not checks[-1].agrees:
-                first_wrong = len(checks)
-            if case.problem.is_online and first_wrong and len(checks) >= first_wrong + EVIDENCE:
-                break
+            checks.append(check(case, place, actual))
     except Skip as skip:
-        return Outcome(case, "skipped", reason=f"the client said {skip}")
+        status, reason = "skipped", f"the client said {skip}"
     except ClientError as error:
-        # Weights that have gone wrong may overflow later. The wrong answer tells more.
-        return Outcome(case, "failed" if first_wrong else "error", tuple(checks), str(error))
-    return Outcome(case, "failed" if first_wrong else "passed", tuple(checks))
+        status, reason = "error", str(error)
+    # Weights that have gone wrong may overflow later. The wrong answer tells more.
+    if not all(each.agrees for each in checks):
+        status = "failed"
+    return Outcome(case, status, tuple(checks), reason, time.monotonic() - began, offers_blocks)
 
 
 def _answers(case: Case, ask: Ask) -> Iterator[tuple[Place, fmpq | None]]:
     problem = case.problem
     if problem.is_online:
-        start(ask, problem)
         for trial, (x, y) in enumerate(problem.examples, 1):
             yield trial, predict(ask, x)
             update(ask, y)
@@ -101,11 +109,11 @@ def _answers(case: Case, ask: Ask) -> Iterator[tuple[Place, fmpq | None]]:
         yield place, actual.get(place)
 
 
-def start(ask: Ask, problem: Problem) -> Mapping[str, Any]:
-    """Send an on-line problem's settings, and give the reply. Raises `Skip` if it declines."""
+def start(ask: Ask, problem: Problem) -> bool:
+    """Start an on-line problem, and say whether the client offers its blocks. May raise `Skip`."""
     reply = ask(_opening("start", problem))
     _acknowledged(reply, may_skip=True)
-    return reply
+    return reply.get("blocks") is True
 
 
 def predict(ask: Ask, x: Pattern) -> fmpq:

@@ -60,13 +60,13 @@ class Client:
         finally:
             self._kill()
 
-    def ask(self, request: Mapping[str, object]) -> dict[str, Any]:
+    def ask(self, request: Mapping[str, object], timeouts: int = 1) -> dict[str, Any]:
         """The reply, with its numbers exact. After a `ClientError` a fresh process takes over."""
         line = json.dumps(request, separators=(",", ":")).encode() + b"\n"
         process = self._running()
         try:
             return _read_reply(
-                process.exchange(line, self._timeout, request.get("op", "a request"))
+                process.exchange(line, timeouts * self._timeout, request.get("op", "a request"))
             )
         except ClientError as error:
             self._kill()

@@ -1,15 +1,16 @@
 """Judging a recorded column of predictions, as a client's answers are judged."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from flint import fmpq
 
 from exactdepth2.arithmetic.reals import ZERO
-from exactdepth2.conformance.cases import LOOSEST, solve
+from exactdepth2.conformance.accuracy import DOUBLES, Accuracy
+from exactdepth2.conformance.cases import accuracy_on, solve
 from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
-from exactdepth2.conformance.play import EVIDENCE, Check, Outcome, check
+from exactdepth2.conformance.play import Check, Outcome, check
 from exactdepth2.conformance.problems import Problem
 
 _ROUNDED_PLACES = range(2, 13)
@@ -28,7 +29,7 @@ class Comparison:
     rounding: fmpq | None
     """A tolerance that allows for the column's rounding, if that alone explains the divergence."""
     hazards: dict[str, int]
-    """What sound doubles may trip over, and from which trial."""
+    """What a sound client may trip over, and from which trial."""
 
     @property
     def agrees(self) -> bool | None:
@@ -40,34 +41,35 @@ class Comparison:
 def compare(
     problem: Problem,
     recorded: Sequence[fmpq | None],
-    tolerance: fmpq | None = None,
+    accuracy: Accuracy = DOUBLES,
     on_trial: Callable[[], None] = lambda: None,
 ) -> Comparison:
-    """Unless one is given, each trial's tolerance is that of the sequence up to it.
+    """Unless `accuracy` has one, each trial's tolerance is that of the sequence up to it.
 
     A prediction that was not finite is None, and is wrong.
     """
-    solution = solve(problem, on_trial)
+    accuracy = accuracy_on(problem, accuracy)
+    solution = solve(problem, accuracy, on_trial)
+    allowed = {t: accuracy.tolerance or own for t, own in solution.tolerances.items()}
     case = solution.case("recorded", problem)
-    checks = [
-        check(case, trial, actual, solution.tolerances[trial] if tolerance is None else tolerance)
-        for trial, actual in enumerate(recorded, 1)
-    ]
-    judged = [c for c in checks if tolerance is not None or c.tolerance <= LOOSEST]
-    divergence = next((c for c in judged if not c.agrees), None)
-    diagnosis, rounding = Diagnosis(()), None
+    # The column has no other cases to speak for it, so its hazards must not set it aside.
+    case = replace(case, tolerance=ZERO, hazards=(), accuracy=accuracy, allowances=allowed)
+    checks = [check(case, trial, actual) for trial, actual in enumerate(recorded, 1)]
+    judged = [c for c in checks if accuracy.tolerance or c.tolerance <= accuracy.loosest]
+    # No tolerance excuses a NaN, so one is wrong even on a trial that cannot be judged.
+    not_finite = [c for c in checks if c.actual is None]
+    divergence = next((c for c in judged + not_finite if not c.agrees), None)
+    diagnosis, rounding = Diagnosis(), None
     if divergence:
         finite = [value or ZERO for value in recorded]
         slips = [ZERO] * len(recorded) if problem.is_winnow else _rounding_errors(finite)
-        lenient = [
-            c._replace(tolerance=c.tolerance + slip) for c, slip in zip(judged, slips, strict=False)
-        ]
-        wrong = next((t for t, c in enumerate(lenient, 1) if not c.agrees), None)
-        if wrong is None:
+        wider = {c.place: c.tolerance + slip for c, slip in zip(checks, slips, strict=True)}
+        case = replace(case, allowances=wider)
+        lenient = tuple(check(case, c.place, c.actual) for c in judged)
+        if not all(c.agrees for c in lenient):
+            diagnosis = diagnose([Outcome(case, "failed", lenient)])[case.id]
+        elif not not_finite:
             rounding = 2 * max(*slips, judged[-1].tolerance)
-        else:
-            failure = Outcome(case, "failed", tuple(lenient[: wrong + EVIDENCE]))
-            diagnosis = diagnose([failure])[case.id]
     return Comparison(checks, len(judged), divergence, diagnosis, rounding, solution.hazards)
 
 

@@ -1,7 +1,7 @@
 """From a failure to the smallest input that still fails for the same reason."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,9 +9,8 @@ from flint import fmpq
 
 from exactdepth2.arguments.settings import Options, options_of
 from exactdepth2.arithmetic.numbers import fraction
-from exactdepth2.conformance.cases import LOOSEST, make_case
-from exactdepth2.conformance.diagnosis import reproduces
-from exactdepth2.conformance.faults import Fault
+from exactdepth2.conformance.accuracy import TIGHTEST
+from exactdepth2.conformance.cases import Skip, adapt, make_case
 from exactdepth2.conformance.play import Ask, Outcome, play
 from exactdepth2.conformance.problems import Problem, pose
 from exactdepth2.errors import InputError, LimitError
@@ -23,23 +22,33 @@ _MOST_SECONDS = 15
 """A suite's case takes a second or less. A user's whole table, or a client that hangs, may not."""
 
 
-def shrink(failure: Outcome, faults: Sequence[Fault], ask: Ask) -> Outcome:
-    """Take any simplification that still fails, until none does. No new hazard is let in."""
+def shrink(failure: Outcome, is_alike: Callable[[Outcome], bool], ask: Ask) -> Outcome:
+    """Take any simplification that still fails in a like way, until none does.
+
+    It keeps the failed case's tolerance. No new hazard is let in, nor a need for a looser one.
+    """
     deadline = time.monotonic() + _MOST_SECONDS
-    tried: set[str] = set()
+    first, tried = failure.case, set[str]()
     candidates = _simpler(failure)
     while time.monotonic() < deadline and (problem := next(candidates, None)):
         name = f"shrunk-{problem.kind}-{problem.fingerprint()}"
         if name in tried:
             continue
         tried.add(name)
-        with suppress(LimitError):
+        with suppress(LimitError, Skip):
             case = make_case(name, problem)
-            if set(case.hazards) <= set(failure.case.hazards) and case.tolerance <= LOOSEST:
-                outcome = play(case, ask)
-                if outcome.status == "failed" and all(reproduces(f, outcome) for f in faults):
+            is_fair = case.tolerance <= max(first.tolerance, TIGHTEST)
+            if is_fair and set(case.hazards) <= set(first.hazards):
+                outcome = play(adapt(replace(case, tolerance=first.tolerance), first.accuracy), ask)
+                if _fails_clearly(outcome) and is_alike(outcome):
                     failure, candidates = outcome, _simpler(outcome)
     return failure
+
+
+def _fails_clearly(outcome: Outcome) -> bool:
+    """A sampler that only just fails might pass when the case is replayed."""
+    margin = 2 if outcome.case.accuracy.samples else 1
+    return any(c.error is None or c.error > margin * c.tolerance for c in outcome.checks)
 
 
 def _simpler(failure: Outcome) -> Iterator[Problem]:

@@ -6,9 +6,12 @@ from itertools import count, product
 
 from exactdepth2.arguments.settings import Options
 from exactdepth2.arithmetic.dice import Dice
+from exactdepth2.conformance import aimed
 from exactdepth2.conformance.cases import Case, make_case
-from exactdepth2.conformance.draws import RULES, Shape, draw_any, draw_problem
-from exactdepth2.conformance.problems import KINDS, Problem, pose
+from exactdepth2.conformance.draws import RULES, TOP_LEVEL, Shape, draw_any, draw_problem
+from exactdepth2.conformance.problems import KINDS, Problem
+
+_CASES_PER_LEVEL = 10
 
 _CELLS = {
     f"d{d}-{layout}-{box}": Shape(d, d, rows, P, C, layout)
@@ -45,52 +48,67 @@ _LEARNERS = {
     },
 }
 
+_SMALL = {
+    "depth2": {
+        "steps": Shape(2, 2, rows=4, C=1),
+        "five-inputs": Shape(5, 2, rows=4, C=1),
+    },
+    "batch": {"own-rate": Shape(2, 1, rows=4, own_rate=True)},
+}
+"""Shapes for every rule but Winnow, which needs more rows to show anything."""
 
-def _chosen() -> dict[str, Problem]:
-    """Cases that chance would not find. Those that doubles may miss are named "hard-"."""
-    big, billion = 2**53, 10**9
-    grid = list(product((-1, 0, 1), repeat=2))
-    parallel = [(0, 0), (billion, billion + 1), (billion + 1, billion + 2)]
-    close = [[big], [big + 1], [big + 2], [big + 1], [big]]
-    wide = Options(range=big + 2, fan_in=1)
-    there_and_back = [600] * 5 + [-600] * 4 + [-598, 1, 0]
-    linear = Options(transfer="identity", norm=1, range=1, box=1)
-    monotone = Options(transfer="threshold", monotone=True, norm=2)
-    printed = Options(transfer="threshold", profile="printed", norm=3, rate=3)
-    return {
-        "cells-d1-origin": pose("cells", 1, {"range": 1, "box": 1}, [[0]]),
-        "cells-d2-grid": pose("cells", 2, {"range": 1, "box": 1}, grid),
-        "cells-d2-line": pose("cells", 2, {"range": 2}, [(0, 0), (1, 1), (2, 2), (1, 1)]),
-        "neuron-logistic-silent": pose("neuron", 2, {}, [(1, 0), (0, 0), (1, 0)], [1, 1, 0]),
-        "batch-logistic-query-seen": pose("batch", 1, {}, [["1/2"], [3]], [1, 0], ["1/2"]),
-        "hard-cells-past-2-53": pose("cells", 1, wide, close[:3]),
-        "hard-cells-nearly-parallel": pose("cells", 2, {"range": billion + 2}, parallel),
-        "hard-depth2-past-2-53": pose("depth2", 1, wide, close, [1, 0, 1, 0, 1]),
-        "hard-batch-past-2-53": pose("batch", 1, {}, close[:2], [1, 0], [big + 2]),
-        "hard-neuron-overflow": pose("neuron", 1, linear, [[1]] * 12, there_and_back),
-        "hard-depth2-overflow": pose("depth2", 1, linear, [[1]] * 12, there_and_back),
-        "hard-neuron-tie": pose("neuron", 2, monotone, [(1, 0), (0, 1), (1, 0)], [1, 0, 0]),
-        "hard-neuron-tie-printed": pose(
-            "neuron", 4, printed, [(1, 0, 0, 0)] * 3 + [(1, 1, 0, 0)], [1, 1, 0, 1]
-        ),
-        "hard-depth2-tie": pose(
-            "depth2", 1, monotone | {"norm": 3, "range": 1, "box": 1}, [[0]] * 3, [1, 0, 1]
-        ),
-        "hard-batch-tie": pose("batch", 1, monotone, [[0], [1]], [1, 0], [2]),
-    }
+_LARGE: dict[str, Shape] = {
+    "cells-large-d4": Shape(4, 4, rows=6, P=2, C=2),
+    "cells-large-d4-corners": Shape(4, 4, rows=5, P=1, layout="corners"),
+    "cells-large-range": Shape(1, 1, rows=6, P=5_000),
+    "cells-large-box": Shape(2, 2, rows=5, C=2**70 + 1),
+    "cells-large-cuts": Shape(1, 1, rows=70, P=200, layout="distinct"),
+    "neuron-logistic-large-inputs": Shape(300, rows=6),
+    "neuron-threshold-large-inputs": Shape(70, rows=30),
+    "neuron-arctan-large-trials": Shape(2, rows=1_100, own_rate=True),
+    "depth2-logistic-large-inputs": Shape(8, 2, rows=8, P=9),
+    "depth2-identity-large-inputs": Shape(13, 2, rows=3, C=2),
+    "depth2-arctan-large-inputs": Shape(70, 1, rows=4, C=3),
+    "depth2-threshold-large-inputs": Shape(5, 2, rows=5),
+    "depth2-logistic-large-d3": Shape(6, 3, rows=4, C=1),
+    "depth2-threshold-monotone-large-d3": Shape(4, 3, rows=2, P=2, C=3),
+    "depth2-tanh-large-d4": Shape(5, 4, rows=4, P=2, C=2),
+    "depth2-logistic-large-d4": Shape(4, 4, rows=5, P=2),
+    "depth2-logistic-large-range": Shape(2, 2, rows=6, P=100_000),
+    "depth2-tanh-large-range": Shape(3, 2, rows=5, P=1_000, C=2),
+    "depth2-identity-large-box": Shape(2, 1, rows=5, C=2**64),
+    "depth2-arctan-large-cuts": Shape(1, 1, rows=300, P=60),
+    "depth2-logistic-large-blocks": Shape(2, 2, rows=68, P=30, layout="distinct"),
+    "batch-logistic-large-inputs": Shape(7, 2, rows=4),
+    "batch-tanh-large-d3": Shape(5, 3, rows=4, P=2),
+    "batch-identity-large-d4": Shape(4, 4, rows=3, P=1),
+    "batch-logistic-large-cuts": Shape(1, 1, rows=70, P=20, layout="distinct"),
+}
+"""A case or two on each axis along which code breaks with size. An id names the kind and rule."""
 
 
 def recipes(seed: int = 0) -> dict[str, Callable[[], Case]]:
-    """A builder for each case, by id."""
-    drawn = {f"cells-{name}": ("cells", Options(), shape) for name, shape in _CELLS.items()}
-    for kind, shapes in _LEARNERS.items():
-        for (name, shape), rule in product(shapes.items(), RULES):
-            drawn[f"{kind}-{rule}-{name}"] = (kind, RULES[rule], shape)
+    """A builder for each case, by id. The large cases come last."""
     builders: dict[str, Callable[[], Case]] = {}
-    for name, (kind, options, shape) in drawn.items():
-        draw = partial(draw_problem, kind=kind, rule=options, shape=shape)
+
+    def add(name: str, shape: Shape) -> None:
+        kind = kind_of(name)
+        rules = [rule for rule in RULES if name.startswith(f"{kind}-{rule}-")]
+        rule = RULES[max(rules, key=len)] if rules else Options()
+        draw = partial(draw_problem, kind=kind, rule=rule, shape=shape)
         builders[name] = partial(_first_ordinary, name, seed, draw)
-    return builders | {name: partial(make_case, name, p) for name, p in _chosen().items()}
+
+    for name, shape in _CELLS.items():
+        add(f"cells-{name}", shape)
+    gradients = [rule for rule in RULES if not rule.startswith("threshold")]
+    for table, rules in ((_LEARNERS, list(RULES)), (_SMALL, gradients)):
+        for kind, shapes in table.items():
+            for (name, shape), rule in product(shapes.items(), rules):
+                add(f"{kind}-{rule}-{name}", shape)
+    builders |= {name: partial(make_case, name, p) for name, p in aimed.problems().items()}
+    for name, shape in _LARGE.items():
+        add(name, shape)
+    return builders
 
 
 def is_hard(name: str) -> bool:
@@ -102,12 +120,13 @@ def kind_of(name: str) -> str:
 
 
 def fresh_cases(seed: int) -> Iterator[Case]:
-    """Endless random cases. Some are hard."""
+    """Endless random cases, of which some are hard. Every other one is larger as time goes on."""
     for number in count(1):
         dice = Dice(f"{seed}:random:{number}")
         kind, rule = dice.choice(KINDS), dice.choice(list(RULES))
         name = kind if kind == "cells" else f"{kind}-{rule}"
-        yield make_case(f"{name}-random-{number}", draw_any(dice, kind, RULES[rule]))
+        level = 0 if number % 2 else min(number // _CASES_PER_LEVEL, TOP_LEVEL)
+        yield make_case(f"{name}-random-{number}", draw_any(dice, kind, RULES[rule], level))
 
 
 def _first_ordinary(name: str, seed: int, draw: Callable[[Dice], Problem]) -> Case:

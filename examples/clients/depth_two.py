@@ -15,7 +15,7 @@ from math import gcd, lcm
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import ConvexHull
+from scipy.spatial import ConvexHull, QhullError
 from scipy.special import expit
 
 TRANSFERS = {
@@ -59,11 +59,33 @@ def box(d, C):
     return Block(vertices, walls, 1.0, "")
 
 
+def hull_volume(points):
+    try:
+        return ConvexHull(points).volume
+    except QhullError:  # At d = 4 it may fail to merge facets. Then let it jiggle the points.
+        return ConvexHull(points, qhull_options="QJ").volume
+
+
 def volume(vertices):
     points = (vertices[:, :-1] / vertices[:, -1:]).astype(float)
     # Qhull takes a very thin block for a flat one, so make it round first and then scale back.
     rounded, stretch = np.linalg.qr(points - points.mean(axis=0))
-    return ConvexHull(rounded).volume * abs(stretch.diagonal().prod())
+    if abs(stretch.diagonal()).min() < 1e-9:
+        return sliver_volume(vertices)
+    return hull_volume(rounded) * abs(stretch.diagonal().prod())
+
+
+def sliver_volume(vertices):
+    """The same for a block that doubles cannot tell from a flat one: make it round in fractions."""
+    points = np.array([[Fraction(entry, row[-1]) for entry in row[:-1]] for row in vertices])
+    axes, size = [], 1
+    for column in (points - points[0]).T:
+        for axis in axes:
+            column = column - axis * (axis @ column) / (axis @ axis)
+        length = abs(column).max()
+        axes.append(column / length)
+        size *= length
+    return hull_volume(np.array(axes, float).T) * float(size)
 
 
 def hyperplane(point):

@@ -1,6 +1,12 @@
 from math import exp, tanh
 
+import numpy as np
 import pytest
+from flint import fmpq
+
+from benchmarks.clients import SAMPLER, case, client
+from exactdepth2.conformance.play import play
+from exactdepth2.files import tables
 
 LABELS = [1, 0, 1, 1, 0, 1]
 DATA = "".join(f"1,{y}\n" for y in LABELS)
@@ -103,3 +109,46 @@ def test_a_prediction_that_is_not_finite_differs(command, word):
 def test_the_header_of_an_unnamed_series_is_named_as_the_cause(command):
     result = command(LINE, data=DATA, column="0\n" + recorded())
     assert (result.status, "header=False" in result.err) == (2, True)
+
+
+def test_a_number_is_fitted_and_a_tie_names_no_fault(command):
+    assert command(LINE, data=DATA, column=recorded(U=3)).json["fitted"] == {"norm-factor": "3/4"}
+    halved = command(LINE, data=DATA, column=recorded(rate=1 / 8)).json
+    assert (halved["diagnosis"], halved["fitted"]) == ([], {})
+    assert halved["candidates"] == [["negative-weights-frozen"], ["rate-factor=1/2"]]
+
+
+@pytest.mark.parametrize("finite", [0, 1])
+def test_nans_are_blamed_on_no_fault(command, monkeypatch, finite):
+    monkeypatch.setattr(
+        tables, "read_predictions", lambda *_: [fmpq(1, 2)] * finite + [None] * (6 - finite)
+    )
+    result = command(LINE, data=DATA)
+    assert (verdict(result), result.json["candidates"]) == ((1, False, 1 + finite, []), [])
+    printed = command("compare data column --neuron --plot e.svg")
+    assert (printed.status, "small" in printed.out) == (1, False)
+
+
+def test_single_precision_has_its_own_tolerance(command):
+    def column(U):
+        return "".join(f"{np.float32(value)}\n" for value in recorded(U=U).split())
+
+    assert command(LINE, data=DATA, column=column(4)).status == 1
+    assert command(f"{LINE} --precision single").status == 0
+    result = command(f"{LINE} --precision single", column=column(1))
+    assert verdict(result) == (1, False, 2, ["norm-left-out"])
+
+
+def test_a_samplers_column_is_judged_as_far_as_its_nodes_allow(command):
+    each = case("depth2-logistic-d1-small-box")
+    data = "".join(f"{x},{y}\n" for (x,), y in each.problem.examples)
+    line = f"compare data column --json -C 1 -U {each.problem.settings.U}"
+
+    def column(*edits):
+        checks = play(each, client(SAMPLER, *edits, arguments=(100_000, 0))).checks
+        return "".join(f"{float(check.actual)}\n" for check in checks)
+
+    assert command(line, data=data, column=column()).status == 1
+    assert command(f"{line} --samples 100000").status == 0
+    assert command(f"{line} --samples 10").status == 3
+    assert command(f"{line} --samples 100000", column=column((">= 0.5", ">= 0"))).status == 1

@@ -1,11 +1,13 @@
 import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+from benchmarks.clients import SAMPLER, edited
 from tests.conformance.clients import CLIENTS, edited_source
 
 
@@ -24,11 +26,20 @@ def counts(result):
     return [result.json[name] for name in ("passed", "failed", "skipped", "errors")]
 
 
-def test_the_python_client_passes_every_ordinary_case(validate):
-    result = validate("--json", edited_source())
+def test_the_python_client_passes_and_is_told_the_coverage(validate):
+    """The README's example plays the whole suite."""
+    result = validate("--json --id *-d1-* --id *-five-inputs --id neuron-*-long", edited_source())
     passed, *others = counts(result)
-    assert (result.status, others) == (0, [0, 0, 0])
-    assert passed >= 150
+    assert (result.status, others, result.json["complete"]) == (0, [0, 0, 0], True)
+    covered = result.json["coverage"]
+    assert [covered[key] for key in ("cases", "N", "d", "P", "trials")] == [
+        passed,
+        5,
+        2,
+        "100",
+        126,
+    ]
+    assert (covered["kinds"]["neuron"]["N"], covered["skipped"]) == (4, {})
     assert 0 < float(result.json["largest_error"]) < 1e-12
     assert not Path("exactdepth2-failures").exists()
 
@@ -61,6 +72,41 @@ def test_a_bug_is_diagnosed_shrunk_saved_and_replayed(validate):
     assert validate("--fixtures exactdepth2-failures", edited_source()).status == 0
 
 
+def test_a_samplers_failure_is_replayed_with_its_flags(validate):
+    flags = "--samples 1e5 --id cells-d1-*-small-box --id batch-tanh-d1"
+    assert validate(flags, edited(SAMPLER)).status == 0
+    buggy = edited(SAMPLER, (">= 0.5", ">= 0"))
+    result = validate(flags, buggy)
+    assert "threshold-at-zero: " in result.out
+    assert "Skipped 1: section 4 counts every cell" in result.out
+    replay = result.out.split("exactdepth2 validate ")[1].split(" -- ")[0]
+    assert [validate(replay, source).status for source in (buggy, edited(SAMPLER))] == [1, 0]
+
+
+def test_one_tolerance_for_every_case(validate):
+    rounded = edited_source(
+        ('learner.predict(vector(request["x"]))', 'round(learner.predict(vector(request["x"])), 4)')
+    )
+    flags = "--json --id neuron-tanh-short --tolerance"
+    assert validate(f"{flags} 0.00005", rounded).status == 0
+    assert validate(f"{flags} 0.000005", rounded).json["failures"][0]["tolerance"] == "1/200000"
+
+
+def test_a_huge_seed_is_a_string(validate):
+    result = validate(f"--json --id cells-d1-origin --seed {2**53 + 1}", replying('{"skip": "no"}'))
+    assert result.json["settings"]["seed"] == str(2**53 + 1)
+    assert result.json["coverage"]["skipped"] == {"the client said 'no'": 1}
+
+
+def test_ctrl_c_reports_the_cases_so_far(validate, request):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
+    source = 'import os\ninput()\nprint(\'{"cells": {"0": 6, "1": 3}}\', flush=True)\n'
+    source += "input()\nos.kill(os.getppid(), 2)\ninput()"
+    result = validate("--json --id cells-d1-origin --id *-silent", source)
+    assert (result.status, counts(result), result.json["complete"]) == (130, [1, 0, 0, 0], False)
+
+
 def test_fuzzing_plays_fresh_cases_of_its_seed(validate):
     def first_case(seed):
         result = validate(f"--json --hard --fuzz 1e-9 --seed {seed}", replying('{"skip": "no"}'))
@@ -73,7 +119,7 @@ def test_a_flag_picks_the_cases_that_catch_its_fault(validate):
     flags = "--json --id hard-neuron-* --flag strict-threshold --hard"
     result = validate(flags, replying('{"skip": "no"}'))
     names = [skip["case"] for skip in result.json["skips"]]
-    assert names == ["hard-neuron-tie", "hard-neuron-tie-printed"]
+    assert names == ["hard-neuron-tie", "hard-neuron-tie-printed", "hard-neuron-tie-normalised"]
     assert result.status == 3  # nothing passed
 
 
@@ -109,6 +155,9 @@ def test_a_surplus_line_at_the_end_is_an_error(validate):
         ("--id nothing", "no case was chosen"),
         ("--id hard-neuron-tie", "hard cases need --hard"),
         ("--flag nothing", "there is no fault"),
+        ("--tolerance 0", "--tolerance must be at least"),
+        ("--samples 0", "--samples must be an integer of at least 1"),
+        ("--precision half", "not one of"),
         ("--fuzz nan", "positive number of seconds"),
         ("--fixtures . --fuzz 1", "leave them out"),
         ("--fixtures .", "has no manifest.json"),

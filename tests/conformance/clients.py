@@ -1,54 +1,31 @@
 """Implementations to validate, in this process: the example client with edits, and the model."""
 
 from fractions import Fraction
-from functools import cache
-from pathlib import Path
 
 from flint import arb
 
+from benchmarks.clients import EXAMPLE, builders, case, client, edited
 from exactdepth2.arithmetic.numbers import rational
 from exactdepth2.arithmetic.reals import precision
 from exactdepth2.conformance import faults
 from exactdepth2.conformance.play import play
 from exactdepth2.conformance.process import ClientError
-from exactdepth2.conformance.suite import recipes
 
-CLIENTS = Path(__file__).parents[2] / "examples" / "clients"
-
-
-@cache
-def builders():
-    return recipes()
-
-
-@cache
-def case(name):
-    return builders()[name]()
+CLIENTS = EXAMPLE.parent
 
 
 def cases(*words):
-    """The suite's cases whose ids hold any of the words, or with none all of them."""
-    return [case(name) for name in builders() if any(word in name for word in words or [""])]
+    """The cases whose ids hold any of the words, or with none all; but no large ones."""
+    names = (name for name in builders() if "-large-" not in name)
+    return [case(name) for name in names if any(word in name for word in words or [""])]
 
 
 def edited_source(*edits):
-    source = (CLIENTS / "depth_two.py").read_text(encoding="utf-8")
-    for old, new in edits:
-        assert old in source, old
-        source = source.replace(old, new)
-    return source
+    return edited(EXAMPLE, *edits)
 
 
 def example_client(*edits):
-    """An `ask` that runs the example's own main loop, with the edits made to its source."""
-    loop = "    for line in sys.stdin:\n        request = json.loads(line)\n"
-    coroutine = "    reply = None\n    while True:\n        request = yield reply\n"
-    printing = "        print(json.dumps(reply), flush=True)\n"
-    namespace = {"__name__": "client"}
-    exec(edited_source(*edits, (loop, coroutine), (printing, "")), namespace)
-    main = namespace["main"]()
-    next(main)
-    return main.send
+    return client(EXAMPLE, *edits)
 
 
 def play_faulty(case, fault):

@@ -1,13 +1,17 @@
 """The catalogue, held to the product and to bugs planted in the example client."""
 
+from itertools import combinations
 from pathlib import Path
 
 import pytest
 from flint import fmpq
 
+from benchmarks.clients import LITERAL, client
+from benchmarks.diagnoses import BUGS, PAIRS, names
 from exactdepth2.arithmetic.reals import precision
 from exactdepth2.conformance import faults, model
-from exactdepth2.conformance.diagnosis import catches, diagnose
+from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
+from exactdepth2.conformance.evidence import catches
 from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.play import play
 from exactdepth2.conformance.validation import validate
@@ -16,6 +20,7 @@ from tests.conformance.clients import case, cases, example_client, play_faulty
 SAMPLE = (
     *("cells-d1", "neuron-logistic-short", "neuron-logistic-printed-short", "-tie"),
     *("neuron-threshold-short", "neuron-threshold-binary", "neuron-threshold-own-rate"),
+    *("neuron-threshold-printed-short", "neuron-threshold-monotone-short"),
     *("depth2-logistic-d1-small", "depth2-logistic-d2-small", "batch-logistic-d1"),
 )
 
@@ -72,10 +77,51 @@ def test_a_bug_planted_in_independent_code_is_named(flag):
 
 
 def test_a_bug_outside_the_catalogue_is_blamed_on_nothing():
-    ask = example_client(("error * h", "error * h * 0.3"))
+    ask = example_client(("error * h", "np.sign(error) * error**2 * h * 0.3"))
     diagnoses = diagnose([play(each, ask) for each in cases("neuron-threshold", "neuron-tanh-s")])
     assert len(diagnoses) > 10
-    assert set(diagnoses.values()) == {((), True)}
+    assert set(diagnoses.values()) == {Diagnosis()}
+
+
+def diagnoses(bugs, *words):
+    ask = client(LITERAL, *(BUGS[bug] for bug in bugs))
+    found = diagnose([play(each, ask) for each in cases(*words)]).values()
+    assert found
+    return {frozenset(names(diagnosis)) for diagnosis in found}
+
+
+@pytest.mark.parametrize("bug", [bug for bug in BUGS if "=" in bug])
+def test_a_number_is_fitted(bug):
+    words = ["neuron-threshold-"] if "exponent" in bug else ["neuron-tanh", "logistic-one-input"]
+    assert diagnoses([bug], *words) == {frozenset([bug])}
+
+
+@pytest.mark.parametrize("pair", PAIRS, ids=" and ".join)
+def test_two_bugs_in_one_case_are_both_named(pair):
+    found = diagnoses(pair, "neuron-tanh-short", "tanh-steps", "tanh-d1-small-box")
+    assert frozenset(pair) in found
+    assert all(named and named <= set(pair) for named in found)
+
+
+@pytest.mark.parametrize("bug", [bug for bug in BUGS if " " in bug])
+def test_no_name_is_guessed_for_a_bug_like_a_catalogued_one(bug):
+    words = "neuron-tanh-s", "neuron-threshold-", "tanh-d2-small-box", "cells-d1-s"
+    assert diagnoses([bug], *words) == {frozenset()}
+
+
+def test_faults_that_give_the_same_answers_are_only_candidates():
+    # With one input only W⁺/W⁻ counts, and freezing W⁻ does to it what half the rate does.
+    outcome = play(case("neuron-tanh-one-input"), client(LITERAL, BUGS["rate-factor=1/2"]))
+    ((named, _, candidates, _),) = diagnose([outcome]).values()
+    assert named == ()
+    assert [fault.flag for (fault,) in candidates] == ["negative-weights-frozen", "rate-factor"]
+
+
+def test_any_two_faults_can_be_planted_together():
+    for name in ("cells-d1-origin", "batch-logistic-query-seen", "depth2-threshold-close-box"):
+        present = [fault for fault in FAULTS.values() if fault.applies(case(name).problem)]
+        caught = [catches(case(name), *pair) for pair in combinations(present, 2)]
+        assert sum(caught) > len(caught) / 2
 
 
 def test_two_bugs_in_different_parts_are_both_named():
@@ -86,8 +132,8 @@ def test_two_bugs_in_different_parts_are_both_named():
 
 def test_a_fault_that_cannot_be_followed_is_not_ruled_out(monkeypatch):
     outcome = play(case("depth2-logistic-d1-sorted"), example_client(PLANTED["norm-left-out"]))
-    monkeypatch.setattr(model, "_MOST_STEPS", 3)
-    assert list(diagnose([outcome]).values()) == [((), False)]
+    monkeypatch.setattr(model, "MOST_STEPS", 3)
+    assert list(diagnose([outcome]).values()) == [Diagnosis((), complete=False)]
 
 
 def test_the_docs_list_the_catalogue():

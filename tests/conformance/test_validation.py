@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 from flint import fmpq
 
+from exactdepth2.conformance import validation
 from exactdepth2.conformance.junit import to_junit
+from exactdepth2.conformance.pace import Paced
 from exactdepth2.conformance.play import play
 from exactdepth2.conformance.process import ClientError
 from exactdepth2.conformance.validation import validate
@@ -108,10 +111,67 @@ def test_junit_counts_each_status_and_keeps_the_clients_text_as_text():
         return next(replies, {"skip": ""})
 
     report = validate([case(ORIGIN), case("batch-tanh-d1"), case("neuron-tanh-short")], ask)
-    suite = ElementTree.fromstring(to_junit(replace(report, exit_error="a surplus line"))).find(
-        "testsuite"
-    )
+    suite = ElementTree.fromstring(
+        to_junit(replace(report, other_errors={"end-of-input": "a surplus line"}))
+    ).find("testsuite")
     counts = [suite.get(name) for name in ("tests", "failures", "skipped", "errors")]
     assert counts == ["4", "1", "1", "2"]
+    assert all(float(test.get("time")) >= 0 for test in [suite, *suite])
     for tag in ("skipped", "error"):
         assert r"</x>&\x00\x1b[2J\ud800\uffff" in suite.find(f"testcase/{tag}").text
+
+
+def test_the_largest_error_is_sought_to_the_end_of_a_case():
+    long = case("neuron-logistic-long")
+    replies = iter([*(v + fmpq(1, 10**7) for v in list(long.expected.values())[:-1]), 9])
+
+    def ask(request):
+        return {"ok": True, "prediction": next(replies, 9) if request["op"] == "predict" else None}
+
+    report = validate([long], ask)
+    assert report.largest_error == 9 - long.expected[120]
+    assert "small" not in " ".join(report.findings[0].explanation())
+
+
+def test_single_precision_is_suggested_only_for_its_own_numbers():
+    def explanation(answer):
+        ask = example_client(('{"prediction": learner.predict(vector(request["x"]))}', answer))
+        return validate([case("neuron-logistic-short")], ask).findings[0].explanation()[-1]
+
+    exact = 'learner.predict(vector(request["x"]))'
+    assert "single precision" in explanation(f'{{"prediction": float(np.float32({exact}))}}')
+    assert "single precision" not in explanation(f'{{"prediction": {exact} + 1e-7}}')
+
+
+def test_shrinking_keeps_a_fixtures_own_tolerance():
+    loose = replace(case("neuron-logistic-short"), tolerance=fmpq(1, 1000))
+    (finding,) = validate([loose], example_client(("gain * ((", "(("))).findings
+    assert finding.smallest.case.id.startswith("shrunk")
+    assert finding.smallest.difference.error > finding.smallest.case.tolerance == loose.tolerance
+
+
+def interrupted_after(chosen):
+    yield from chosen
+    raise KeyboardInterrupt
+
+
+def test_an_interrupt_keeps_the_finished_cases_and_a_second_their_failures(monkeypatch):
+    chosen, ask = [case(ORIGIN), case("neuron-tanh-short")], example_client(("gain * ((", "(("))
+    report = validate(interrupted_after(chosen), ask)
+    assert [outcome.status for outcome in report.outcomes] == ["passed", "failed"]
+    assert (report.interrupted, report.findings[0].flags) == (True, ["norm-left-out"])
+    assert b"the run was interrupted" in to_junit(report)
+    monkeypatch.setattr(validation, "diagnose", lambda _: next(interrupted_after([])))
+    (finding,) = validate(chosen, ask).findings
+    assert finding.explanation() == ["The diagnosis was interrupted."]
+
+
+def test_only_a_large_request_gets_more_time():
+    def timeouts(each):
+        given, ask = [], example_client()
+        client = SimpleNamespace(ask=lambda request, times: given.append(times) or ask(request))
+        assert play(each, Paced(client).ask).status == "passed"
+        return max(given)
+
+    assert {timeouts(each) for each in cases("tanh-d2", "tanh-short", "cells-d2-s")} == {1}
+    assert timeouts(case("cells-large-cuts")) == sum(2 * t for t in range(1, 71)) // 500

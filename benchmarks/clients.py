@@ -1,0 +1,72 @@
+"""Python clients, perhaps with edits, run inside this process so that many can be tried."""
+
+import json
+import warnings
+from functools import cache
+from pathlib import Path
+
+from exactdepth2.conformance.process import ClientError
+from exactdepth2.conformance.suite import recipes
+from exactdepth2.errors import InputError
+from exactdepth2.files.documents import parse_json
+
+CLIENTS = Path(__file__).parents[1] / "examples" / "clients"
+EXAMPLE, SAMPLER = CLIENTS / "depth_two.py", CLIENTS / "sampler.py"
+LITERAL = Path(__file__).parent / "literal_client.py"
+
+_AS_COROUTINE = (
+    (
+        "    for line in sys.stdin:\n        request = json.loads(line)\n",
+        "    reply = None\n    while True:\n        request = yield reply\n",
+    ),
+    ("        print(json.dumps(reply), flush=True)\n", ""),
+)
+
+builders = cache(recipes)
+
+
+@cache
+def case(name):
+    return builders()[name]()
+
+
+def edited(path, *edits):
+    source = path.read_text(encoding="utf-8")
+    for old, new in edits:
+        assert old in source, old
+        source = source.replace(old, new)
+    return source
+
+
+def coroutine_source(path, *edits):
+    """The client, with a `main` that yields its replies."""
+    return edited(path, *edits, *_AS_COROUTINE)
+
+
+def running(source, *arguments, **names):
+    """An `ask` for such a source. As with a process, a crash is an error and a fresh start."""
+    main = None
+
+    def ask(request):
+        nonlocal main
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                if main is None:
+                    namespace = {"__name__": "client", **names}
+                    exec(source, namespace)
+                    main = namespace["main"](*arguments)
+                    next(main)
+                line = json.dumps(main.send(request))
+        except Exception as error:
+            main = None
+            raise ClientError(repr(error)) from None
+        try:
+            return parse_json(line)
+        except InputError as error:
+            raise ClientError(str(error)) from None
+
+    return ask
+
+
+def client(path, *edits, arguments=()):
+    return running(coroutine_source(path, *edits), *arguments)
