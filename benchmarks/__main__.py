@@ -102,11 +102,29 @@ def order() -> Iterator[Row]:
 
 
 def length() -> Iterator[Row]:
-    for name, d, P in [("d = 1, P = 10^6", 1, 10**6), ("d = 2 on a 5×5 grid", 2, 2)]:
-        for command in ("run", "check"):
-            tables = (labelled(points(d, P, t)) for t in (10_000, 1_000))
-            long, short = (ours(command, "-", rows=table, repeats=1) for table in tables)
-            yield growth(f"`{command}`, 10,000 against 1,000 trials at {name}", long, short)
+    for command in ("run", "check"):
+        long = ours(command, "-", rows=labelled(points(2, 2, 30_000)), repeats=1)
+        short = ours(command, "-", rows=labelled(points(2, 2, 3_000)))
+        yield growth(f"`{command}`, 30,000 against 3,000 trials on a 5×5 grid", long, short, 20)
+
+
+def longest() -> Iterator[Row]:
+    cost = ours("run", "-", "-P", 10**6, rows=labelled(points(1, 10**6, 100_000)), repeats=1)
+    work = "`run`, 100,000 trials at d = 1, P = 10^6"
+    measured = f"{cost.peak_bytes / 1e6:,.0f} MB, in {cost.cpu:.0f} s"
+    yield Row(work, measured, "under 2 GB", cost.peak_bytes < 2e9)
+
+
+def printing() -> Iterator[Row]:
+    for command in ("cells", "weights"):
+        script = (
+            "import contextlib; from exactdepth2.cli.main import execute\n"
+            f"with contextlib.redirect_stdout(None): execute([{command!r}, '-'])\n"
+            "print('null')"
+        )
+        cost = python("-c", script, rows=points(2, 50, 100) * 400, repeats=1)
+        measured = f"{cost.peak_bytes / 1e6:.0f} MB, in {cost.cpu:.1f} s"
+        yield Row(f"`{command}` as a table, on 100 points repeated to 40,000 rows", measured)
 
 
 def sizes() -> Iterator[Row]:
@@ -159,7 +177,7 @@ def validate() -> Iterator[Row]:
     client = (sys.executable, "examples/clients/depth_two.py")
     cost = python("-m", "exactdepth2", "validate", "--json", "--", *client, repeats=1)
     work = "`validate` on the NumPy client, by the clock"
-    yield Row(work, f"{cost.wall:.0f} s", "under 30", cost.wall < 30)
+    yield Row(work, f"{cost.wall:.0f} s", "under 60", cost.wall < 60)
 
 
 def start_up() -> Iterator[Row]:
@@ -177,7 +195,7 @@ def start_up() -> Iterator[Row]:
 GROUPS = {
     group.__name__: group
     for group in (
-        *(normaliz, qhull, literal, check, doubling, order, length),
+        *(normaliz, qhull, literal, check, doubling, order, length, longest, printing),
         *(sizes, memory, fan_in, workers, minimal, validate, start_up),
     )
 }

@@ -1,19 +1,25 @@
 """Checking a learner that is written in Python. docs/validating.md has examples.
 
-`assert_conforms` needs no extra. The fixture `conformance_case` needs pytest, and the strategies
-`cases` and `sequences` need Hypothesis.
+`assert_conforms` and `audit` need no extra. The fixture `conformance_case` needs pytest, and the
+strategies `cases` and `sequences` need Hypothesis.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
-from exactdepth2.arguments.settings import Options, resolve
-from exactdepth2.arithmetic.numbers import fraction
+from exactdepth2.arguments.examples import forecast_blocks, read_examples
+from exactdepth2.arguments.networks import network_from_json
+from exactdepth2.arguments.settings import Options, read_constants, resolve
+from exactdepth2.arithmetic.numbers import Number, fraction
+from exactdepth2.checks.check import check_examples
+from exactdepth2.checks.report import Report
 from exactdepth2.conformance import draws, suite
+from exactdepth2.conformance.audit import ClientRun, read_tolerance
 from exactdepth2.conformance.cases import Case, make_case
 from exactdepth2.conformance.objects import Make, ObjectClient
+from exactdepth2.conformance.problems import Problem
 from exactdepth2.conformance.validation import validate
 from exactdepth2.errors import InputError, needing_extra, shown
 from exactdepth2.paper.transfers import TRANSFERS
@@ -21,7 +27,7 @@ from exactdepth2.paper.transfers import TRANSFERS
 if TYPE_CHECKING:
     from hypothesis.strategies import DrawFn, SearchStrategy
 
-__all__ = ["assert_conforms", "cases", "conformance_case", "sequences"]
+__all__ = ["assert_conforms", "audit", "cases", "conformance_case", "sequences"]
 
 _T = TypeVar("_T")
 _MODELS = ("neuron", "depth2")
@@ -65,6 +71,35 @@ def assert_conforms(make: Make, case: Case | None = None, *, hard: bool = False)
         lines.append("make returned None for every case, so nothing was checked")
     if lines:
         raise AssertionError("\n".join(lines))
+
+
+def audit(
+    make: Make,
+    xs: Iterable[Iterable[Number]],
+    ys: Iterable[Number],
+    *,
+    against: Mapping[str, object] | None = None,
+    constants: Iterable[Number] | None = None,
+    tolerance: Number | None = None,
+    **settings: Unpack[Options],
+) -> Report:
+    """Check the paper's claims on a learner's own run over patterns `xs` with labels `ys`.
+
+    `make` is as for `assert_conforms`. If the learner has no `blocks()`, only the bounds on its
+    total loss are judged. A claim may miss by `tolerance`, 1e-9 by default. The other arguments
+    are those of `check`.
+    """
+    if not callable(make):
+        raise InputError("give a function that makes a learner from its settings, then xs and ys")
+    resolved, examples = read_examples(xs, ys, settings)
+    if resolved.is_own or resolved.rule.transfer.name not in TRANSFERS:
+        raise InputError("an audit is of the built-in rules and transfers; `check` takes your own")
+    forecast_blocks(resolved, examples, all_cells=True)
+    comparator = None if against is None else network_from_json(against, resolved)
+    own = None if constants is None else read_constants(constants)
+    run = ClientRun(resolved, read_tolerance(tolerance))
+    run.follow(ObjectClient(make).ask, Problem.online(resolved, examples), examples)
+    return check_examples(resolved, examples, comparator, own, resolved.digits, source=run)
 
 
 def cases(*, model: str | None = None, transfer: str | None = None) -> "SearchStrategy[Case]":

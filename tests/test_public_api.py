@@ -17,6 +17,7 @@ def test_the_public_names():
     }
     assert exactdepth2.testing.__all__ == [
         "assert_conforms",
+        "audit",
         "cases",
         "conformance_case",
         "sequences",

@@ -6,18 +6,20 @@ import click
 from flint import fmpq
 
 from exactdepth2.arithmetic.numbers import text
-from exactdepth2.checks.figures import describe
+from exactdepth2.checks.figures import claims_to_json, describe, figure
+from exactdepth2.checks.verdicts import Claim
 from exactdepth2.cli import accuracy, options, output, plots
 from exactdepth2.cli.findings import diagnosis_json
 from exactdepth2.cli.output import Status
 from exactdepth2.conformance import recorded
 from exactdepth2.conformance.accuracy import Accuracy
+from exactdepth2.conformance.audit import loss_bound
 from exactdepth2.conformance.cases import accuracy_on, runs
 from exactdepth2.conformance.fixtures import written
 from exactdepth2.conformance.problems import DIGITS, Problem
 from exactdepth2.conformance.recorded import Comparison
 from exactdepth2.conformance.wording import describe_difference, explain, figures
-from exactdepth2.errors import InputError
+from exactdepth2.errors import InputError, in_flags
 from exactdepth2.files import tables
 from exactdepth2.files.text import source_name
 
@@ -33,7 +35,8 @@ from exactdepth2.files.text import source_name
 def compare(data: str, predictions: str, column: str | None, **flags: Any) -> Status:
     """Judge the PREDICTIONS that another learner made on DATA.
 
-    Each is recorded before learning from its row.
+    Each is recorded before learning from its row. The paper's bound on their total loss is judged
+    too, but the exit status says only whether they agree with ours.
     """
     if data == predictions == "-":
         raise InputError("only one of DATA and PREDICTIONS can be standard input")
@@ -49,19 +52,37 @@ def compare(data: str, predictions: str, column: str | None, **flags: Any) -> St
         )
     with output.progress("Learning", runs(problem, claimed) * len(values)) as advance:
         comparison = recorded.compare(problem, values, claimed, advance)
+    status = {True: Status.WELL, False: Status.FAILS, None: Status.UNDECIDED}[comparison.agrees]
+    try:
+        bounds = dict(
+            [loss_bound(problem, values, options.places(flags | {"digits": None}), output.track)]
+        )
+    except KeyboardInterrupt:
+        click.echo("Interrupted before the loss bound was judged.", err=True)
+        bounds, status = {}, Status.INTERRUPTED
     if flags["as_json"]:
-        given = accuracy.to_json(claimed)
-        output.print_json("compare", problem.settings_json() | given, _body(problem, comparison))
+        body = _body(problem, comparison) | {"claims": claims_to_json(bounds)}
+        output.print_json("compare", problem.settings_json() | accuracy.to_json(claimed), body)
     else:
         click.echo(describe(problem.settings_json()) + "\n")
         click.echo("\n".join(_verdict(problem, comparison, accuracy_on(problem, claimed))))
+        for name, claim in bounds.items():
+            click.echo(_bound(name, claim))
     if flags["plot"]:
         from exactdepth2.cli.plots.errors import draw
 
         judged = comparison.checks[: comparison.judged]
         series = source_name(predictions), [c.error for c in judged], [c.tolerance for c in judged]
         plots.save(draw([series]), flags["plot"])
-    return {True: Status.WELL, False: Status.FAILS, None: Status.UNDECIDED}[comparison.agrees]
+    return status
+
+
+def _bound(name: str, claim: Claim) -> str:
+    subject = f"The bound on these predictions' total loss ({name})"
+    if claim.verdict == "fails":
+        return f"{subject} fails: {figure(claim.left)} ≤ {figure(claim.right)} is false."
+    verdict = {"holds": "holds", "undecided": "is undecided"}.get(claim.verdict, "does not apply")
+    return f"{subject} {verdict}{': ' * bool(claim.note)}{in_flags(claim.note)}."
 
 
 def _largest_error(comparison: Comparison) -> fmpq:

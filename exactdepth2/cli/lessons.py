@@ -36,6 +36,8 @@ def read_lesson(data: str | None, flags: options.Flags) -> Lesson:
             places = (table.place(t, None) for t in range(len(table.labels)))
             labels = map(partial(read_label, start.settings), table.labels, places)
             examples = list(map(Example, _patterns(start, table, data, is_resumed), labels))
+        if whole := [*start.examples, *examples]:
+            options.forecast(start.settings, whole)
     elif data is None:
         raise click.UsageError("Missing argument 'DATA'.", click.get_current_context())
     else:

@@ -1,6 +1,6 @@
 """Flags that several commands share, and the tables and settings that they name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import click
@@ -136,9 +136,14 @@ def examples_of(
     settings, examples = read_examples(
         table.inputs, table.labels, given, table.place, table.scale, table.written
     )
+    forecast(settings, examples, all_cells)
+    return settings, examples
+
+
+def forecast(settings: Settings, examples: Sequence[Example], all_cells: bool = False) -> None:
+    """Refuse a run that needs too many blocks, and announce one that will be long."""
     blocks = forecast_blocks(settings, examples, all_cells)
     announce(blocks, cost.of_run(settings, len(examples), blocks, is_checked=all_cells))
-    return settings, examples
 
 
 def load_points(source: str, flags: Flags) -> tuple[list[Vector], int]:

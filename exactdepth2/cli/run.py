@@ -61,7 +61,7 @@ def _follow(lesson: Lesson, learner: Run) -> tuple[list[Trial], list[Enclosure],
     """The trials and the queries that were finished, and why there are no more."""
     trials: list[Trial] = []
     answers: list[Enclosure] = []
-    before = learner.trials
+    before = lesson.start.trials or 0
     try:
         trials += map(learner.update, output.track(lesson.examples, "Learning"))
         answers += map(learner.predict, output.track(lesson.queries or [], "Predicting"))

@@ -1,16 +1,18 @@
 """Another implementation's run as a ledger, so that the claims are judged on its own weights."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
 from exactdepth2 import limits
-from exactdepth2.arguments.examples import Example, admits
+from exactdepth2.arguments.examples import Example, admits, forecast_blocks
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.numbers import brief, rational
 from exactdepth2.arithmetic.reals import ONE, ZERO
+from exactdepth2.checks.check import check_examples
+from exactdepth2.checks.verdicts import Claim
 from exactdepth2.claims.judge import CLAIMS
 from exactdepth2.conformance import play
 from exactdepth2.conformance.blocks import ClientBlock, ask_blocks, start
@@ -24,6 +26,7 @@ from exactdepth2.paper.algorithm import Block, Pattern, Trial
 from exactdepth2.paper.networks import Gate, SignedNode
 from exactdepth2.paper.reals import Rational, Real, ln
 from exactdepth2.paper.transfers import ARCTAN, LOGISTIC, TANH, Transfer
+from exactdepth2.progress import Track, untracked
 
 TOLERANCE = fmpq(1, 10**9)
 _NEAR_THE_END = fmpq(1, 2**54)
@@ -124,6 +127,24 @@ class ClientRun:
 
     def recorder(self, u: Mapping[SignedNode, Rational], is_exact: bool) -> "_Recorder | _Losses":
         return _Recorder(self, list(u)) if self.first else _Losses(self)
+
+
+def loss_bound(
+    problem: Problem, predictions: Sequence[fmpq | None], digits: int, track: Track = untracked
+) -> tuple[str, Claim]:
+    """The theorem's bound on the total loss, for recorded predictions. None is one not finite."""
+    settings, examples = replace(problem.settings, digits=digits), problem.examples
+    name = "neuron-bound" if settings.neuron else "theorem-3.2"
+    run = ClientRun(settings, TOLERANCE)
+    try:
+        for prediction in predictions:
+            if prediction is None:
+                raise ClientError("a prediction is not a finite number")
+            run.steps.append(run.step(prediction))
+        forecast_blocks(settings, examples, all_cells=True)
+        return name, check_examples(settings, examples, track=track, source=run).claims[name]
+    except (ClientError, LimitError) as error:
+        return name, Claim("not-applicable", note=str(error))
 
 
 def _inherited(before: Sequence[ClientBlock], after: Sequence[ClientBlock]) -> list[ClientBlock]:

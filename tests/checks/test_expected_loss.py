@@ -7,13 +7,15 @@ import pytest
 from flint import fmpq
 
 from exactdepth2 import limits
-from exactdepth2.checks import expected_loss
+from exactdepth2.checks import expected_loss, lookahead
 from exactdepth2.checks.conversion import Situation, Term, batch_terms, conversion
 from exactdepth2.checks.expected_loss import check_batch
+from exactdepth2.claims.duality import Proof
 from exactdepth2.engine.batch import Batch
 from exactdepth2.engine.nodes import Nodes, TrainingCells
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.learners.batch import BatchLearner
+from exactdepth2.searches.fit import Fit
 
 XS, YS = [["1/2", 0], [1, "1/3"], [-1, 2]], [0, 1, 1]
 
@@ -74,8 +76,11 @@ def test_the_printed_logistic_bound_fails_there_too():
     assert verdicts(report) == ("fails", "holds")
 
 
+NOTHING_FOUND = Fit([], fmpq(0), Proof())
+
+
 def test_a_wide_bracket_leaves_the_theorem_undecided(monkeypatch):
-    monkeypatch.setattr(expected_loss, "fit", lambda *_: ([], expected_loss.ZERO))
+    monkeypatch.setattr(lookahead, "fit", lambda *_: NOTHING_FOUND)
     report = check_batch([[0], [1]], [0, 1], 1, transfer="threshold", profile="printed")
     assert verdicts(report) == ("undecided", "holds")
 
@@ -128,7 +133,7 @@ def test_the_least_loss_weighs_each_row_by_its_mass():
 
 def test_a_failure_shows_the_bound_at_the_witness(monkeypatch):
     """The bound is 16·L_opt, and the empty network errs on 1/100 of the mass."""
-    monkeypatch.setattr(expected_loss, "fit", lambda *_: ([], fmpq(0)))
+    monkeypatch.setattr(lookahead, "fit", lambda *_: NOTHING_FOUND)
     monkeypatch.setattr(expected_loss, "expectation", lambda terms: fmpq(1))
     options = {"transfer": "threshold", "profile": "printed"}
     report = check_batch([[0], [1]], [0, 1], 1, masses=[99, 1], **options)

@@ -14,6 +14,7 @@ from exactdepth2 import check
 from exactdepth2.arguments.settings import resolve
 from exactdepth2.arithmetic.reals import on_balls
 from exactdepth2.checks.verdicts import claim_of
+from exactdepth2.claims.duality import Proof
 from exactdepth2.claims.loss_bounds import Rival, against_the_best
 from exactdepth2.claims.premises import separation
 from exactdepth2.paper.networks import Wire
@@ -107,7 +108,7 @@ def test_the_least_loss_is_over_all_nodes_even_if_the_box_lacks_some():
 )
 def test_a_comparator_bounds_the_least_loss_only_from_within_the_class(monkeypatch, weights, upper):
     monkeypatch.setattr(
-        import_module("exactdepth2.checks.evidence"), "fit", lambda *_: Fit([], fmpq(0))
+        import_module("exactdepth2.checks.evidence"), "fit", lambda *_: Fit([], fmpq(0), Proof())
     )
     options = {"transfer": "threshold", "neuron": True, "against": {"weights": weights}}
     assert check([[1, 1], [1, 0]], [0, 1], **options).best_loss.upper == upper

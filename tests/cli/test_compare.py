@@ -49,7 +49,7 @@ def test_verdict_and_diagnosis(command, column, expected):
 def test_rounding_is_recognised_and_the_tolerance_offered_is_enough(command, form, unit):
     result = command(LINE, data=DATA, column=recorded(form))
     assert (verdict(result), result.json["rounding_tolerance"]) == ((1, False, 2, []), unit)
-    offered = command("compare data column --neuron").out.split("--tolerance ")[1].rstrip(".\n")
+    offered = command("compare data column --neuron").out.split("--tolerance ")[1].split(".\n")[0]
     assert command(f"{LINE} --tolerance {offered}").status == 0
 
 
@@ -152,3 +152,26 @@ def test_a_samplers_column_is_judged_as_far_as_its_nodes_allow(command):
     assert command(f"{line} --samples 100000").status == 0
     assert command(f"{line} --samples 10").status == 3
     assert command(f"{line} --samples 100000", column=column((">= 0.5", ">= 0"))).status == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "expected"),
+    [
+        ("0.5\n" * 16, ("holds", None)),
+        ("0.5\n" * 20, ("fails", 17)),
+        ("0.5\nnan\n", ("not-applicable", None)),
+        ("0.5\n1.5\n", ("not-applicable", None)),
+    ],
+)
+def test_the_loss_bound_is_judged_on_the_recorded_predictions(command, column, expected):
+    """t·ln 2 first passes 4/3·t·ln(1 + e⁻⁴) + 16·ln 2 at t = 17."""
+    result = command(LINE, data="1,1\n" * column.count("\n"), column=column)
+    claim = result.json["claims"]["neuron-bound"]
+    assert (result.status, claim["verdict"], claim["first_failure"]) == (1, *expected)
+
+
+def test_too_many_cells_for_the_loss_bound_do_not_stop_a_comparison(command):
+    """Winnow makes no mistake here and so no cut, but L_opt needs all four cells."""
+    line = "compare data column --transfer threshold --max-blocks 3"
+    result = command(line, data="1,0\n2,0\n", column="0\n0\n")
+    assert (result.status, "does not apply" in result.out) == (0, True)

@@ -55,12 +55,13 @@ def test_what_cannot_work_is_refused_before_any_trial(command, line, cause):
 
 
 def test_a_run_that_is_stopped_is_saved(command, monkeypatch):
+    """With C = 0 each point adds one block, and no count is made in advance."""
     table, right = "a,y\n1,1\n2,0\n3,1\n", Run.update
     files = {"t": table, "first": "a,y\n1,1\n", "more": "a,y\n2,0\n3,1\n", "rest": "a,y\n3,1\n"}
-    command("run first -P 3 --max-blocks 4 --save kept", **files)
+    command("run first -P 3 -C 0 --max-blocks 3 --save kept", **files)
     result = command("run more --resume kept --save kept")
     assert (result.status, "from number 2 on" in result.err) == (3, True)
-    whole = command("run t --json").json["total_loss"]
+    whole = command("run t -C 0 --json").json["total_loss"]
     assert command("run rest --resume kept --max-blocks 9 --json").json["total_loss"] == whole
 
     def update(run, example):

@@ -1,6 +1,7 @@
 """What a long command says beforehand, and what it keeps when it is stopped."""
 
 from itertools import count
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -78,6 +79,25 @@ def test_a_check_that_runs_out_of_memory_reports_on_its_finished_trials(command,
     stopped = command(CHECK, data="".join(ROWS), net=NETWORK)
     assert (stopped.status, stopped.err) == (3, "Error: on trial 4, no room; buy it\n")
     assert_reports_on(3, command, stopped)
+
+
+def test_a_check_that_runs_out_of_memory_writes_no_certificate(command, monkeypatch):
+    is_fourth = lambda neuron, x: len(neuron.patterns) == 3  # noqa: E731
+    stop_in(monkeypatch, recording.OutputNeuron, "predict", is_fourth, NoRoom("no room"))
+    stopped = command(f"{CHECK} --certificate out", data="".join(ROWS), net=NETWORK)
+    assert (stopped.status, "No certificate" in stopped.err, Path("out").exists()) == (
+        3,
+        True,
+        False,
+    )
+
+
+def test_a_resumed_run_is_forecast_with_its_stored_trials(command, monkeypatch):
+    """Five points in general position make 22 blocks."""
+    rows, said = [f"{t},{t * t},1\n" for t in range(5)], []
+    command("run data -P 16 --save kept", data="".join(rows[:3]))
+    monkeypatch.setattr(options, "announce", lambda blocks, _: said.append(blocks))
+    assert (command("run data --resume kept", data="".join(rows[3:])).status, said) == (0, [22])
 
 
 @pytest.mark.parametrize(

@@ -139,3 +139,22 @@ for call in (testing.cases, lambda: testing.sequences(1), lambda: testing.confor
 """
     result = python("-c", script)
     assert result.stdout.count('pip install ".[testing]"') == 3, result.stderr
+
+
+def test_an_audit_judges_an_objects_own_blocks():
+    xs, ys = [[1, 0], [0, 2], [-1, 1], [2, 2]], [1, 0, 1, 0]
+
+    def audited(rate):
+        report = testing.audit(lambda _: Learner(2, range=2, rate=rate), xs, ys)
+        return report.claims["3-4"].verdict, report.claims["3-4"].checked
+
+    assert (audited("1/4"), audited(40)) == (("holds", 4), ("fails", 4))
+
+
+@pytest.mark.parametrize(
+    ("make", "settings"),
+    [(None, {}), (Figure2, {"tolerance": 2}), (Figure2, {"prior": lambda block: 1})],
+)
+def test_an_audit_refuses_what_it_cannot_judge(make, settings):
+    with pytest.raises(InputError):
+        testing.audit(make, [[1]], [1], **settings)

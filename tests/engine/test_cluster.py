@@ -27,14 +27,17 @@ from hypothesis import strategies as st
 
 from exactdepth2 import InputError, Learner, LimitError, Transfer, check
 from exactdepth2.arguments.examples import read_examples
+from exactdepth2.arguments.forms import Form
 from exactdepth2.arithmetic.reals import precision
 from exactdepth2.cli import run as run_command
+from exactdepth2.cli.lessons import Lesson
 from exactdepth2.cli.main import execute
 from exactdepth2.engine import run
 from exactdepth2.engine.blocks import Blocks
 from exactdepth2.engine.dask import cluster, connecting, shards
 from exactdepth2.engine.dask.packing import pack
 from exactdepth2.engine.dask.spreading import spread
+from exactdepth2.learners.stored import Stored
 from exactdepth2.paper.networks import Gate, SignedNode
 
 
@@ -417,6 +420,7 @@ def is_alive(process):
         return False
 
 
+@pytest.mark.usefixtures("arithmetic_put_back")
 def test_an_interrupt_at_any_line_of_a_trial_leaves_the_totals_true():
     settings, examples = read_examples(*sequence(3, inputs=2), {})
     undisturbed, expected = run.Run(settings), []
@@ -434,11 +438,12 @@ def test_an_interrupt_at_any_line_of_a_trial_leaves_the_totals_true():
         return tracer
 
     counts, before = set(), sys.gettrace()
+    lesson = Lesson(Stored(settings, Form(None, None), [], 0), examples, None)
     for step in range(1, 1000):
         learner, countdown = run.Run(settings), step
         sys.settrace(tracer)
         try:
-            trials, status = run_command._learn(learner, examples)
+            trials, _, status = run_command._follow(lesson, learner)
         finally:
             sys.settrace(before)
         if status == 0:

@@ -11,6 +11,7 @@ from exactdepth2.geometry.arrangement import Arrangement
 EXAMPLES = [([1, 2], 1), ([-1, 0], 1), ([2, -2], 0)]
 
 
+@pytest.mark.usefixtures("arithmetic_put_back")
 @pytest.mark.parametrize("transfer", ["logistic", "threshold"])
 def test_a_retry_after_an_interrupt_learns_the_trial_once(transfer):
     """Python looks for signals as a function starts, and as a built-in one returns."""
