@@ -11,6 +11,8 @@ from exactdepth2.geometry.arrangement import Arrangement
 EXAMPLES = [([1, 2], 1), ([-1, 0], 1), ([2, -2], 0)]
 
 
+# Python drops an interrupt that comes while it is closing a generator.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.usefixtures("arithmetic_put_back")
 @pytest.mark.parametrize("transfer", ["logistic", "threshold"])
 def test_a_retry_after_an_interrupt_learns_the_trial_once(transfer):
