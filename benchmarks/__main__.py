@@ -10,7 +10,7 @@ from contextlib import chdir
 from functools import cache
 from itertools import product
 from random import Random
-from tempfile import TemporaryDirectory
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.measure import Cost, labelled, ours, points, python
@@ -39,13 +39,25 @@ def agree(first: object, second: object) -> None:
         raise SystemExit("the two sides of a comparison gave different results")
 
 
+TIMED_CELLS = """
+import contextlib, io, json, sys, time
+from exactdepth2.cli.main import execute
+for table in sys.argv[1:3]:  # The first has one point, and only loads the modules.
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        start = time.process_time()
+        execute(["cells", table, "-P", sys.argv[3], "--json"])
+        seconds = time.process_time() - start
+print(json.dumps([seconds, json.loads(printed.getvalue())["cells"]]))
+"""
+
+
 @cache
 def our_cells(d: int, P: int, count: int) -> tuple[float, dict[str, str]]:
-    # In turns, as a slow spell during the start-ups alone would flatter the difference.
-    tables = [points(d, P, count), [[0]]] * 9
-    costs = [ours("cells", "-", "-P", P, rows=table, repeats=1) for table in tables]
-    seconds = min(cost.cpu for cost in costs[::2]) - min(cost.cpu for cost in costs[1::2])
-    return seconds, {cell["label"]: cell["volume"] for cell in costs[0].output["cells"]}
+    with NamedTemporaryFile("w") as first:
+        print(0, file=first, flush=True)
+        cost = python("-c", TIMED_CELLS, first.name, "-", P, rows=points(d, P, count))
+    seconds, cells = cost.output
+    return seconds, {cell["label"]: cell["volume"] for cell in cells}
 
 
 def normaliz() -> Iterator[Row]:

@@ -51,6 +51,9 @@ JSON_DEPTH = 32
 PROTOCOL_LINE_BYTES = 4_000_000
 """The size of one reply from a client."""
 
+BLOCKS_LINE_BYTES = 50_000_000
+"""The size of a reply to `blocks`, which lists every block."""
+
 CLIENT_LOG_BYTES = 20_000_000
 """What a client may write to its standard error during one request."""
 

@@ -14,9 +14,6 @@ from exactdepth2 import limits
 from exactdepth2.errors import InputError, LimitError, shown
 from exactdepth2.files.documents import parse_json
 
-BLOCKS_LINE_BYTES = 50_000_000
-"""The size of a reply to `blocks`, which lists every block and so has a limit of its own."""
-
 _GRACE_SECONDS = 2.0
 """How long a client has to exit, once its input or its output has ended."""
 _POLL_SECONDS = 0.05
@@ -147,7 +144,9 @@ class _Process:
         """Send one line and return the one line that answers it."""
         deadline = time.monotonic() + timeout
         self._logged, self._has_line = 0, False
-        self._output_limit = BLOCKS_LINE_BYTES if op == "blocks" else limits.PROTOCOL_LINE_BYTES
+        self._output_limit = (
+            limits.BLOCKS_LINE_BYTES if op == "blocks" else limits.PROTOCOL_LINE_BYTES
+        )
         self._serve(0)
         if self.output:
             raise ClientError(_SURPLUS)

@@ -11,7 +11,6 @@ from flint import fmpq
 
 from exactdepth2 import Learner
 from exactdepth2.arithmetic.reals import precision
-from exactdepth2.conformance import process
 from exactdepth2.conformance.blocks import ask_blocks, start
 from exactdepth2.conformance.model import Model
 from exactdepth2.conformance.objects import ObjectClient
@@ -75,7 +74,7 @@ def test_a_reply_to_blocks_has_its_own_limit(monkeypatch):
         assert len(client.ask({"op": "blocks"})["a"]) == 5_000_000
         with pytest.raises(ClientError, match="over 4,000,000 bytes"):
             client.ask({"op": "predict"})
-        monkeypatch.setattr(process, "BLOCKS_LINE_BYTES", 4_500_000)
+        monkeypatch.setattr("exactdepth2.limits.BLOCKS_LINE_BYTES", 4_500_000)
         with pytest.raises(ClientError, match="over 4,500,000 bytes"):
             client.ask({"op": "blocks"})
 
