@@ -27,6 +27,7 @@ _RUNS, _LENGTH = 60, 8
 _LABELS = [ONE, ZERO, *(fmpq(p, q) for p, q in [(-1, 1), (1, 2), (2, 3), (9, 10), (1, 10), (3, 1)])]
 _SIZES = [ZERO, *(fmpq(sign, q) for q in (1, 2, 4, 20) for sign in (1, -1))]
 """Of a comparator's weight, over U."""
+_OF_A_NEURON = ("1", "1-all", "2", "neuron-bound", "weights")
 _OF_ANOTHER_MODEL = Claim("not-applicable", note="it is about another model")
 
 
@@ -49,13 +50,14 @@ def refute(
     """Search for a small run on which a claim fails. Finding none proves nothing.
 
     `claim` is the id of one of the paper's claims, or a function of a row as `check` takes. The
-    runs are of a single neuron, unless `neuron` is False.
+    runs are of a single neuron, unless `neuron` is False, or the claim or a prior needs blocks.
 
     >>> found = refute(lambda row: (row.loss, "<=", 1), transfer="identity", digits=2)
     >>> found.xs, found.ys, found.claim.left
     ([(Fraction(1, 1),)], [Fraction(3, 1)], Enclosure(9))
     """
-    options = Options(neuron="prior" not in settings) | settings
+    needs_blocks = "prior" in settings or (claim in tuple(CLAIMS) and claim not in _OF_A_NEURON)
+    options = Options(neuron=not needs_blocks) | settings
     ab = None if constants is None else read_constants(constants)
     name, claims = (claim, {}) if isinstance(claim, str) else ("claim", {"claim": claim})
     if name not in (claims or CLAIMS) or not all(map(callable, claims.values())):

@@ -111,7 +111,11 @@ def sheet_of(report: Report) -> Sheet:
             "The client's numbers were rounded, so these verdicts have a tolerance of "
             f"{significant(report.tolerance, 6):g}."
         )
-    return Sheet(report.settings, report.claims, figures, footnote=footnote)
+    sheet = Sheet(report.settings, report.claims, figures, footnote=footnote)
+    is_users = report.tolerance is not None or report.settings.keys() & {"rule", "prior"}
+    if is_users and report.settings["profile"] != "printed":
+        return sheet._replace(on_failure="docs/audit.md says what each failure suggests.")
+    return sheet
 
 
 def _named(block: Mapping[str, Any]) -> str:

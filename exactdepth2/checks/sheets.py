@@ -53,6 +53,7 @@ class Sheet(NamedTuple):
     figures: Mapping[str, str]
     counted: str = "trials"
     footnote: str = ""
+    on_failure: str = "docs/errata.md explains which constants fail, and which hold."
 
     def text(self, width: int | None = None) -> str:
         verdicts, remarks = table(*self._verdicts(), width), "\n".join(self._remarks())
@@ -99,5 +100,5 @@ class Sheet(NamedTuple):
             if claim.note:
                 notes.setdefault(claim.note, []).append(name)
         if any(claim.verdict == "fails" and name in CLAIMS for name, claim in self.claims.items()):
-            yield "docs/errata.md explains which constants fail, and which hold."
+            yield self.on_failure
         yield from (f"{', '.join(names)}: {note}." for note, names in notes.items())

@@ -270,4 +270,5 @@ def test_refute_finds_the_false_claim_and_not_the_true_one():
 
 def test_refute_takes_the_papers_claims_too():
     assert refute(profile="printed").ys == [Fraction(2, 3)]
-    assert refute("3-4", rule=Figure3, rate=9, neuron=False).claim.first_failure == 1
+    found = refute("3-4", rule=Figure3, rate=9)
+    assert (found.claim.first_failure, "errata" in str(found.report)) == (1, False)

@@ -96,6 +96,7 @@ def test_a_rate_too_large_fails_3_4(audit):
     result = audit("--against net", before='request["rate"] = "30"')
     assert (result.status, "3-4 first fails on trial 1: " in result.out) == (1, True)
     assert "a tolerance of 1e-9" in result.out
+    assert ("docs/audit.md" in result.out, "errata" in result.out) == (True, False)
 
 
 def test_a_missing_block_is_said_and_the_best_fit_goes_round_it(audit):
