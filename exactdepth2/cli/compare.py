@@ -82,7 +82,8 @@ def _bound(name: str, claim: Claim) -> str:
     if claim.verdict == "fails":
         return f"{subject} fails: {figure(claim.left)} ≤ {figure(claim.right)} is false."
     verdict = {"holds": "holds", "undecided": "is undecided"}.get(claim.verdict, "does not apply")
-    return f"{subject} {verdict}{': ' * bool(claim.note)}{in_flags(claim.note)}."
+    joint = ", " if claim.verdict == "holds" else ": "
+    return f"{subject} {verdict}{joint * bool(claim.note)}{in_flags(claim.note)}."
 
 
 def _largest_error(comparison: Comparison) -> fmpq:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from flint import arb, fmpq
@@ -13,7 +14,7 @@ from exactdepth2.arithmetic.numbers import brief, rational
 from exactdepth2.arithmetic.reals import ONE, ZERO
 from exactdepth2.checks.check import check_examples
 from exactdepth2.checks.verdicts import Claim
-from exactdepth2.claims.judge import CLAIMS
+from exactdepth2.claims.judge import CLAIMS, Evidence
 from exactdepth2.conformance import play
 from exactdepth2.conformance.blocks import ClientBlock, ask_blocks, start
 from exactdepth2.conformance.problems import Problem
@@ -141,8 +142,12 @@ def loss_bound(
             if prediction is None:
                 raise ClientError("a prediction is not a finite number")
             run.steps.append(run.step(prediction))
+        judge = partial(check_examples, settings, examples, track=track, source=run)
+        # The search for L_opt can cost far more than the run, and L_opt ≥ 0 often suffices.
+        if (claim := judge(evidence=Evidence([], [], ZERO)).claims[name]).verdict == "holds":
+            return name, replace(claim, note="even if L_opt is 0")
         forecast_blocks(settings, examples, all_cells=True)
-        return name, check_examples(settings, examples, track=track, source=run).claims[name]
+        return name, judge().claims[name]
     except (ClientError, LimitError) as error:
         return name, Claim("not-applicable", note=str(error))
 

@@ -10,7 +10,7 @@ from exactdepth2.claims.judge import Evidence, IntegerWeights
 from exactdepth2.errors import InputError
 from exactdepth2.paper import constants
 from exactdepth2.paper.algorithm import Constants, Pattern, Rule
-from exactdepth2.paper.networks import Gate, Network, Wire
+from exactdepth2.paper.networks import Gate, Network, Wire, norm
 from exactdepth2.paper.reals import Rational
 from exactdepth2.paper.theorems import Parameters
 from exactdepth2.paper.transfers import IDENTITY, LOGISTIC, TANH, THRESHOLD, TRANSFERS
@@ -41,18 +41,18 @@ def read_case(certificate: Any) -> Case:
     evidence = _evidence(witnesses, comparator, p, len(set(patterns)))
     weights = (u for _, u in comparator + evidence.witness)
     reading.require_addable(chain(*patterns, labels, weights, evidence.proof.dual))
-    _require_in_range(p.rule, labels)
+    _require_in_range(p.rule, labels, max(p.U, norm(comparator)))
     return Case(p, ab, list(zip(patterns, labels, strict=True)), evidence, places(report), report)
 
 
-def _require_in_range(rule: Rule, labels: Sequence[Rational]) -> None:
+def _require_in_range(rule: Rule, labels: Sequence[Rational], largest_norm: Rational) -> None:
     """A decimal's exponent has at most 18 digits, and no precision gives it more."""
     if rule.has_rational_weights:
         return
     largest_error = max(map(abs, labels)) + (rule.U if rule.transfer is IDENTITY else 2)
-    largest_sum = rule.U if rule.transfer in (LOGISTIC, TANH) else 0
+    largest_sum = largest_norm if rule.transfer in (LOGISTIC, TANH) else 0
     if rule.rate * largest_error * len(labels) + largest_sum > 10**17:
-        raise InputError("U, the rate or a label may lead to a number past exp(1e17)")
+        raise InputError("a weight, the rate or a label may lead to a number past exp(1e17)")
 
 
 def _pattern(stated: Any, trial: int, p: Parameters) -> Pattern:

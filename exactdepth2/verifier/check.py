@@ -9,7 +9,7 @@ from exactdepth2.claims import premises
 from exactdepth2.claims.duality import by_pattern
 from exactdepth2.claims.judge import CLAIMS, figures, judge
 from exactdepth2.claims.tally import Tally, tally_of
-from exactdepth2.errors import in_flags, shortened
+from exactdepth2.errors import LimitError, in_flags, shortened
 from exactdepth2.ledger.entries import Ledger
 from exactdepth2.ledger.flat import FlatLearner, Recorder
 from exactdepth2.ledger.rows import rows
@@ -47,6 +47,9 @@ def confirm(certificate: Any) -> list[str]:
     best_loss.confirm_witness(case, patterns)
     decide(lambda _: best_loss.confirm_lower(case, labels, outputs), 60)
     compare(case.report, decide(lambda is_exact: _report(case, is_exact), digits), "report")
+    for name, claim in case.report["claims"].items():
+        if claim["verdict"] == "undecided":
+            raise LimitError(f"the report is right as far as it goes, but leaves {name} open")
     return _in_words(case)
 
 
@@ -153,6 +156,7 @@ def _in_words(case: Case) -> list[str]:
         lines.append(f"There are {report['blocks']:,} blocks.")
         lines.append(f"Each of the {weights.cells:,} cells has an integer vector.")
     lines += ["", "CONFIRMED: every verdict and figure of the report, to the last digit."]
+    lines.append("A bound on the loss that holds does so for the whole table, not for each prefix.")
     if p.rule.is_normalised:
         lines.append('As in any report, "weights holds" means that the sum is within 1e-12 of 1.')
     if "scale" in settings:

@@ -170,8 +170,9 @@ def test_the_loss_bound_is_judged_on_the_recorded_predictions(command, column, e
     assert (result.status, claim["verdict"], claim["first_failure"]) == (1, *expected)
 
 
-def test_too_many_cells_for_the_loss_bound_do_not_stop_a_comparison(command):
-    """Winnow makes no mistake here and so no cut, but L_opt needs all four cells."""
-    line = "compare data column --transfer threshold --max-blocks 3"
-    result = command(line, data="1,0\n2,0\n", column="0\n0\n")
-    assert (result.status, "does not apply" in result.out) == (0, True)
+@pytest.mark.parametrize(("pairs", "words"), [(1, "holds, even if"), (200, "does not apply")])
+def test_the_loss_bound_cuts_cells_only_if_it_must_and_may(command, pairs, words):
+    """Winnow rightly says 0 and cuts nothing. L_opt needs 4 cells, and 16·ln 32 is under 400."""
+    line = "compare data column --transfer threshold -U 2 --max-blocks 3"
+    result = command(line, data="1,0\n2,0\n" * pairs, column="1\n1\n" * pairs)
+    assert (result.status, words in result.out) == (1, True)

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from exactdepth2 import InputError, LimitError
+from exactdepth2.arithmetic.reals import ZERO
 from exactdepth2.searches import discrete
 from exactdepth2.verifier import cells, effort, statements
 from exactdepth2.verifier.main import confirm, main
@@ -85,3 +87,21 @@ def test_what_is_the_users_own_or_unconfirmed_is_named():
     assert not [
         line for line in confirm(stored("printed-neuron")) if "own" in line or "Not" in line
     ]
+
+
+def test_a_report_that_leaves_a_claim_open_is_not_confirmed():
+    """Erratum E2, where the best network found is too poor to show the failure."""
+
+    def nothing_found(evidence):
+        return evidence._replace(comparator=[], witness=[], lower=ZERO)
+
+    made = certificate([[1]], ["9/10"], nothing_found, neuron=True, norm=1, profile="printed")
+    assert made["report"]["claims"]["neuron-bound"]["verdict"] == "undecided"
+    with pytest.raises(LimitError, match="leaves neuron-bound open"):
+        confirm(made)
+
+
+def test_a_comparator_that_no_decimal_can_follow_is_refused():
+    made = certificate([[1]], [1], against={"weights": ["-1e30"]}, neuron=True)
+    with pytest.raises(InputError, match="past exp"):
+        confirm(made)
