@@ -1,5 +1,7 @@
 """`exactdepth2` and `python -m exactdepth2` both start here."""
 
+import os
+
 
 def main() -> None:
     """Loading the commands takes a while, so signals are seen to first."""
@@ -9,6 +11,8 @@ def main() -> None:
         exit_on_signals()
     except KeyboardInterrupt:
         raise SystemExit(130) from None
+    # Our matrices are small, and each thread would set aside 40 MB of a capped memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from exactdepth2.cli.main import main as command
 
     command()

@@ -30,6 +30,9 @@ def memory_reserve(in_use: int) -> int:
     return min(max(in_use // 3, 30_000_000), 500_000_000)
 
 
+NUMPY_BYTES = 130_000_000
+"""The memory that loading NumPy and its first product set aside, with one thread."""
+
 FILE_BYTES = 20_000_000
 """The size of a file that we read."""
 

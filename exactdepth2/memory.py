@@ -24,7 +24,7 @@ class NoRoom(LimitError):
     """A step was refused before it changed anything, for lack of memory or of blocks."""
 
 
-def require_memory() -> None:
+def require_memory(needed_later: int = 0) -> None:
     """Call this between the steps of long work. It costs next to nothing.
 
     Only a process that has grown since the last look is refused. Memory that Python has freed
@@ -38,11 +38,23 @@ def require_memory() -> None:
     _next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
     if has_grown:
         left, limit = room()
-        if left < limits.memory_reserve(size):
+        if left < limits.memory_reserve(size) + needed_later:
             raise NoRoom(
                 f"memory is running out: {size / 1e6:,.0f} MB are in use, and {limit} leaves "
                 f"{max(left, 0) / 1e6:,.0f} MB",
                 "allow more, or use a smaller d, fewer columns or fewer rows",
+            )
+
+
+def require_room_for_numpy() -> None:
+    """Call this before NumPy may be loaded. Short of memory, its BLAS exits with status 1."""
+    if "numpy" not in sys.modules:
+        left, limit = room()
+        if left < limits.NUMPY_BYTES:
+            raise NoRoom(
+                f"a search needs {limits.NUMPY_BYTES / 1e6:,.0f} MB of memory to start, and "
+                f"{limit} leaves {max(left, 0) / 1e6:,.0f} MB",
+                "allow more",
             )
 
 

@@ -98,8 +98,8 @@ def audit(
     comparator = None if against is None else network_from_json(against, resolved)
     own = None if constants is None else read_constants(constants)
     run = ClientRun(resolved, read_tolerance(tolerance))
-    run.follow(ObjectClient(make).ask, Problem.online(resolved, examples), examples)
-    return check_examples(resolved, examples, comparator, own, resolved.digits, source=run)
+    played = list(run.follow(ObjectClient(make).ask, Problem.online(resolved, examples), examples))
+    return check_examples(resolved, played, comparator, own, resolved.digits, source=run)
 
 
 def cases(*, model: str | None = None, transfer: str | None = None) -> "SearchStrategy[Case]":

@@ -42,6 +42,20 @@ def test_a_run_under_a_real_cap_prints_its_finished_trials(limit, flag):
         assert str(learner.update(x, y).prediction) == trial["prediction"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces these limits")
+@pytest.mark.parametrize("line", ["check -", "expected - -m 1", "adversary --save out"])
+def test_a_cap_too_low_for_numpy_is_a_limit(line, tmp_path):
+    script = UNDER_A_CAP.replace(", numpy", "")
+    done = subprocess.run(
+        [sys.executable, "-c", script, "RLIMIT_AS vms", *line.split()],
+        input="1,1\n2,0\n",
+        capture_output=True,
+        text=True,
+        cwd=tmp_path,
+    )
+    assert (done.returncode, "MB of memory to start" in done.stderr) == (3, True)
+
+
 @pytest.mark.parametrize(
     ("membership", "folder", "limit", "unlimited", "stat"),
     [

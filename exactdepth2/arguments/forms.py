@@ -1,5 +1,6 @@
 """Patterns as users give them: perhaps named, perhaps nested, and perhaps in need of a scale."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -13,6 +14,11 @@ from exactdepth2.errors import InputError, shown
 from exactdepth2.paper.algorithm import Pattern
 
 Names = tuple[str, ...] | None
+
+
+def folded(name: str) -> str:
+    """What two spellings of a name share, whatever their case and however accents are encoded."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def names_of(values: Any) -> Names:
@@ -80,10 +86,10 @@ class Form(NamedTuple):
         """Where each input is among `names`, or None if they are to be taken in order."""
         if not (self.names and names) or names == self.names:
             return None
-        given = [name.casefold() for name in names]
-        missing = [name for name in self.names if given.count(name.casefold()) != 1]
+        given = [folded(name) for name in names]
+        missing = [name for name in self.names if given.count(folded(name)) != 1]
         if not missing:
-            return [given.index(name.casefold()) for name in self.names]
+            return [given.index(folded(name)) for name in self.names]
         if _are_numbered(names) or _are_numbered(self.names):
             return None
         raise InputError(

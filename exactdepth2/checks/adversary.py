@@ -7,6 +7,7 @@ from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Options, Settings, resolve
 from exactdepth2.arithmetic.numbers import Number, brief, integer
 from exactdepth2.errors import InputError, LimitError
+from exactdepth2.memory import require_room_for_numpy
 from exactdepth2.paper.networks import Network
 from exactdepth2.progress import Track, untracked
 from exactdepth2.searches.targets import targets
@@ -33,6 +34,7 @@ def adversary_settings(inputs: Number | None, options: Options) -> Settings:
 
 def costly_sequence(settings: Settings, track: Track = untracked) -> tuple[list[Example], Network]:
     """The examples and the target network of the game that seems to cost the learner most."""
+    require_room_for_numpy()
     # This loads NumPy, which would double the start-up time of every command.
     from exactdepth2.searches.adversary import play
 

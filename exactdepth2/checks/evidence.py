@@ -43,8 +43,8 @@ def search(
             present = _cut(make_blocks(settings), examples, settings.max_blocks)
             comparator = fit(settings, examples, present).network
         if has_block and not all(has_block(n) for n, _ in comparator if isinstance(n, Gate)):
-            present = [_only(has_block, projection) for projection in present]
-            comparator = fit(settings, examples, present).network
+            present = [own for each in present if (own := _only(has_block, each)).weights]
+            comparator = fit(settings, examples, present).network if present else []
     return Evidence(comparator, witness, lower, integer_weights_of(functions), proof), blocks
 
 

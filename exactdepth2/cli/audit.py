@@ -1,6 +1,5 @@
 """`exactdepth2 audit`."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -26,13 +25,10 @@ def audit(data: str, command: tuple[str, ...], timeout: float, **flags: Any) -> 
     """
     tolerance, job = read_tolerance(flags["tolerance"]), check.Job.of("audit", data, flags)
     run = ClientRun(job.settings, tolerance)
-    with suppress(KeyboardInterrupt), Client(command, timeout) as client:
+    with Client(command, timeout) as client:
         problem = Problem.online(job.settings, job.examples)
-        run.follow(client.ask, problem, output.track(job.examples, "Running the client"))
-    if not run.steps:
-        raise KeyboardInterrupt
-    if is_cut_short := len(run.steps) < len(job.examples):
-        click.echo(f"Interrupted after {len(run.steps):,} trials.", err=True)
-    part = replace(job, examples=job.examples[: len(run.steps)])
+        trials = run.follow(client.ask, problem, output.track(job.examples, "Running the client"))
+        finished, stop = output.until_stopped(trials, "trial")
+    part = replace(job, examples=finished, is_complete=stop == Status.WELL)
     report, status = part.check(run)
-    return part.finish(report, Status.INTERRUPTED if is_cut_short else status)
+    return part.finish(report, stop or status)

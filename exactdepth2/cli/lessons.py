@@ -1,6 +1,7 @@
 """What `run` is given: a learner to start from, examples to learn, and patterns to predict on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -22,13 +23,18 @@ class Lesson(NamedTuple):
     start: Stored
     examples: Sequence[Example]
     queries: Sequence[Pattern] | None
+    digits: int
+    """The learner's own, to be saved. A table's six places are only for reading."""
 
 
 def read_lesson(data: str | None, flags: options.Flags) -> Lesson:
     """Whatever can be refused is refused here, before the long work."""
     table, examples, is_resumed = None, list[Example](), flags["resume"] is not None
     if is_resumed:
-        start = load(flags["resume"], options.learner_options(flags), scale=flags["scale"])
+        given = options.learner_options(flags)
+        if flags["digits"] is None:
+            del given["digits"]
+        start = load(flags["resume"], given, scale=flags["scale"])
         earlier = {name: start.table.get(name) for name in _PICKS if flags[name] is None}
         flags = flags | earlier | {"scale": start.form.scale}
         if data is not None:
@@ -44,15 +50,20 @@ def read_lesson(data: str | None, flags: options.Flags) -> Lesson:
         table = options.load_table(data, flags)
         settings, examples = options.examples_of(table, flags)
         start = Stored(settings, Form(table.names, table.scale if flags["scale"] else None), [], 0)
+    digits = start.settings.digits if is_resumed else options.places(flags | {"as_json": True})
+    if flags["digits"] is None and not flags["as_json"]:
+        start = start._replace(
+            settings=replace(start.settings, digits=min(digits, options.places(flags)))
+        )
     start = start._replace(table={name: flags[name] for name in _PICKS if flags[name] is not None})
     if (source := flags["predict"]) is None:
-        return Lesson(start, examples, None)
+        return Lesson(start, examples, None, digits)
     if table:
         queries = options.load_queries(source, table)
     else:
         picks = {name: flags[name] for name in ("columns", "format")}
         queries = tables.read_points(source, scale=start.form.factor, **picks)
-    return Lesson(start, examples, _patterns(start, queries, source, is_resumed, table))
+    return Lesson(start, examples, _patterns(start, queries, source, is_resumed, table), digits)
 
 
 def _patterns(

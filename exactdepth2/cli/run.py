@@ -47,9 +47,7 @@ def run(data: str | None, save: str | None, **flags: Any) -> Status:
             else:
                 last.callback(_print_tables, learner, lesson, trials, answers, flags["all_rows"])
             if save is not None:
-                # A table's six places are for reading, and no setting of the learner's.
-                digits = options.places(flags | {"as_json": True})
-                start = start._replace(settings=replace(start.settings, digits=digits))
+                start = start._replace(settings=replace(start.settings, digits=lesson.digits))
                 start.after(learner).save(save)
                 if len(trials) < len(lesson.examples):
                     rest = f"Resume it with the examples from number {len(trials) + 1:,} on."

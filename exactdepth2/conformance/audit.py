@@ -1,6 +1,6 @@
 """Another implementation's run as a ledger, so that the claims are judged on its own weights."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.lattice import has_integer_point
 from exactdepth2.ledger import flat
 from exactdepth2.ledger.entries import Entry, Ledger, Moment
+from exactdepth2.memory import require_memory
 from exactdepth2.paper.algorithm import Block, Pattern, Trial
 from exactdepth2.paper.networks import Gate, SignedNode
 from exactdepth2.paper.reals import Rational, Real, ln
@@ -32,6 +33,8 @@ from exactdepth2.progress import Track, untracked
 TOLERANCE = fmpq(1, 10**9)
 _NEAR_THE_END = fmpq(1, 2**54)
 """A prediction at an end of φ's range is taken to be this far inside, as a double may hide."""
+_JUDGING_BYTES = 5_000
+"""For each block: what judging the trials takes, beyond holding their lists."""
 _FROM_LOSSES_ALONE = ("theorem-3.2", "volume-bound", "neuron-bound", "lemma-3.3")
 
 
@@ -60,25 +63,29 @@ class ClientRun:
     unmet: dict[str, str] = field(default_factory=dict)
     kept: list[Pattern] = field(default_factory=list)
 
-    def follow(self, ask: play.Ask, problem: Problem, examples: Iterable[Example]) -> None:
-        """Drive a client over the examples. One that breaks the protocol is bad input."""
+    def follow(
+        self, ask: play.Ask, problem: Problem, examples: Iterable[Example]
+    ) -> Iterator[Example]:
+        """Drive a client, and give each example as it ends. A broken protocol is bad input."""
         try:
             if start(ask, problem):
                 self.first = self._with_labels_of(0, ask_blocks(ask, self.settings))
             before, listed = self.first, 0
             for x, y in examples:
+                require_memory(limits.NUMPY_BYTES + _JUDGING_BYTES * len(before))
                 step = self.step(play.predict(ask, x))
                 split = ask_blocks(ask, self.settings) if self.first else []
                 play.update(ask, y)
                 if self.first:
                     step = self._with_blocks(step, x, before, split, ask_blocks(ask, self.settings))
                     before, listed = step.after or before, listed + 2 * len(step.after)
-                self.steps.append(step)
                 if listed > limits.AUDITED_BLOCKS:
                     raise LimitError(
-                        f"the client has listed over {limits.AUDITED_BLOCKS:,} blocks by trial "
-                        f"{len(self.steps):,}; use fewer rows or columns"
+                        f"the client has listed over {limits.AUDITED_BLOCKS:,} blocks; "
+                        "use fewer rows or columns"
                     )
+                self.steps.append(step)
+                yield Example(x, y)
         except play.Skip as skip:
             raise InputError(f"the client declined these settings: {skip}") from None
         except ClientError as error:
@@ -122,8 +129,9 @@ class ClientRun:
     def has_block(self) -> Callable[[Gate], bool]:
         last = next((step.after for step in reversed(self.steps) if step.after), self.first)
         present = {B[:2] for B in last}
+        kept = self.kept[: sum(bool(step.after) for step in self.steps)]  # a stop may leave more
         return lambda node: (
-            not present or (node.inputs, "".join(str(node(x)) for x in self.kept)) in present
+            not present or (node.inputs, "".join(str(node(x)) for x in kept)) in present
         )
 
     def recorder(self, u: Mapping[SignedNode, Rational], is_exact: bool) -> "_Recorder | _Losses":
@@ -234,7 +242,7 @@ class _Losses:
 
     def play(self, examples: Iterable[Example]) -> Ledger:
         transfer = self._run.settings.rule.transfer
-        for (x, y), step in zip(examples, self._run.steps, strict=True):
+        for (x, y), step in zip(examples, self._run.steps, strict=False):
             z = _weighted_sum(transfer, step.prediction)
             self._entries.append(Entry(x, y, z, step.prediction, transfer.L(y, z), ONE, None))
         return self.ledger._replace(censuses=None if self._run.settings.neuron else {})

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable
 
+from exactdepth2.arguments.forms import folded
 from exactdepth2.errors import InputError, shown
 from exactdepth2.files.formats import read_layout
 from exactdepth2.files.layout import counts_from_zero, unquoted
@@ -51,12 +52,12 @@ class Columns:
 
     def find(self, pick: str, flag: str) -> int:
         named = [(column, name) for column, name in enumerate(self.names) if name]
-        loose = unquoted(pick).casefold()
+        loose = folded(unquoted(pick))
         # LIBSVM's indices are names, and if they start at 0 they are not the positions.
         positions = range(0 if self.is_libsvm else self.layout.width)
         found = (
             [column for column, name in named if name == pick]
-            or [column for column, name in named if name.casefold() == loose]
+            or [column for column, name in named if folded(name) == loose]
             or [column for column in positions if str(column + 1) == loose]
         )
         if len(found) == 1:

@@ -8,6 +8,7 @@ from functools import partial
 
 from flint import fmpq
 
+from exactdepth2.arguments.forms import folded
 from exactdepth2.arguments.points import Scale, auto_scale
 from exactdepth2.arithmetic.reals import ONE
 from exactdepth2.errors import InputError, shown
@@ -118,7 +119,7 @@ def read_queries(source: str, training: Table, scale: Scale = "auto") -> Table:
 
 def _pick_as(known: Columns, file: Columns) -> list[str]:
     """Pick the queries' inputs: by name if both tables have names. Gives any note for the user."""
-    names, known_names = ([name.casefold() for name in f.names] for f in (file, known))
+    names, known_names = ([folded(name) for name in f.names] for f in (file, known))
     wanted = [known_names[column] for column in known.inputs]
     is_alike = file.is_libsvm == known.is_libsvm
     if is_alike and file.layout.header and known.layout.header and names != wanted:

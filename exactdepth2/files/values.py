@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from flint import fmpq
 
 from exactdepth2 import limits
+from exactdepth2.arguments.forms import folded
 from exactdepth2.arithmetic.numbers import rational
 from exactdepth2.arithmetic.reals import ONE
 from exactdepth2.errors import InputError, LimitError, shown
@@ -157,4 +158,4 @@ def _value(cell: str, name: str = "") -> fmpq:
 
 def _class(cell: str, name: str) -> fmpq | str:
     """What two spellings of one label share, such as 1 and 1.0, or Yes and yes."""
-    return _value(cell, name) if is_value(cell) else cell.casefold()
+    return _value(cell, name) if is_value(cell) else folded(cell)

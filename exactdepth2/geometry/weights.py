@@ -16,6 +16,7 @@ from exactdepth2.geometry.cells import arrange, labelled_in_order, spell_labels
 from exactdepth2.geometry.counting import count_cells
 from exactdepth2.geometry.lattice import integer_point, size, smallest_weights
 from exactdepth2.geometry.vectors import Vector
+from exactdepth2.memory import require_room_for_numpy
 from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.progress import Track, untracked
 
@@ -107,6 +108,7 @@ def _reduced(direction: Vector) -> Vector:
 
 def outputs_match(points: Iterable[Vector], weights_by_label: Mapping[int, Vector]) -> bool:
     """Whether each vector has its label on the distinct points, by exact evaluation."""
+    require_room_for_numpy()
     import numpy as np
 
     normals = [(1, *point) for point in dict.fromkeys(points)]

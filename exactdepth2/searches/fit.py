@@ -9,6 +9,7 @@ from exactdepth2.arguments.examples import Example
 from exactdepth2.arguments.settings import Settings
 from exactdepth2.arithmetic.reals import ONE, ZERO
 from exactdepth2.claims.duality import Proof, by_pattern
+from exactdepth2.memory import require_room_for_numpy
 from exactdepth2.paper.networks import Network
 from exactdepth2.searches.functions import Functions
 
@@ -34,6 +35,7 @@ def fit(
     the networks are those with |z* − 1| ≥ δ on every example, and if it is monotone, with no
     negative output weight.
     """
+    require_room_for_numpy()
     # These load NumPy, which would double the start-up time of every command.
     from exactdepth2.searches.convex import fit_convex
     from exactdepth2.searches.discrete import fit_discrete

@@ -5,9 +5,11 @@ import shlex
 import sys
 from fractions import Fraction
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
+from exactdepth2.memory import NoRoom
 from tests.conformance.clients import CLIENTS, edited_source
 
 TABLE = "1,0,1\n0,2,0\n-1,1,1\n2,2,0\n1,-2,1\n0,0,0\n"
@@ -107,6 +109,13 @@ def test_a_missing_block_is_said_and_the_best_fit_goes_round_it(audit):
     assert (fitted["volumes"], "5" in fitted) == (2, False)
 
 
+def test_a_client_with_no_true_block_is_told_so(audit):
+    """No node gives one pattern two different outputs."""
+    one = 'reply["blocks"] = [blocks[0] | {"label": "01"[:trial]}]'
+    result = audit(after=f"if blocks: {one}", data="1,1\n1,1\n")
+    assert (result.status, "missing" in result.out) == (1, True), result.err
+
+
 def test_a_client_without_blocks_is_judged_on_its_losses(audit):
     def run(prediction):
         after = f'reply = {{"ok": True, "prediction": {prediction}}}'
@@ -132,6 +141,19 @@ def test_a_bad_reply_is_a_clear_error(audit, after, cause):
     assert (result.status, result.out, cause in result.err) == (2, "", True), result.err
 
 
-def test_too_many_blocks_in_all_are_refused(audit, monkeypatch):
+def test_too_many_blocks_in_all_stop_it_and_the_earlier_trials_are_judged(audit, monkeypatch):
+    """The trials list 2, 4 and 8 blocks, each twice."""
     monkeypatch.setattr("exactdepth2.limits.AUDITED_BLOCKS", 20)
-    assert (audit().status, "over 20 blocks by trial 3" in audit().err) == (3, True)
+    result = audit("--json")
+    assert "on trial 3, the client has listed over 20 blocks" in result.err
+    assert (result.status, result.json["complete"]) == (3, False)
+    assert result.json["claims"] == audit("--json -P 2", data=TABLE[:12]).json["claims"]
+
+
+@pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (NoRoom("full"), 3)])
+def test_a_stopped_audit_reports_on_its_finished_trials(audit, monkeypatch, error, status):
+    watch = Mock(side_effect=[None, None, error])
+    monkeypatch.setattr("exactdepth2.conformance.audit.require_memory", watch)
+    result = audit("--json")
+    assert (result.status, result.json["complete"]) == (status, False)
+    assert result.json["claims"]["3-4"]["checked"] == 2

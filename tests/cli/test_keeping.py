@@ -72,3 +72,19 @@ def test_a_run_that_is_stopped_is_saved(command, monkeypatch):
     monkeypatch.setattr(Run, "update", update)
     assert command("run t --save kept").status == 130
     assert Learner.load("kept").trials == 1
+
+
+def test_a_resumed_learner_keeps_its_digits(command):
+    command("run t --digits 3 --save kept", t="1,1\n")
+    command("run --resume kept --save kept")
+    assert command("run --resume kept --json").json["total_loss"] == "0.693"
+    command("run --resume kept --digits 8 --save kept")
+    assert "Total loss 0.693147 " in command("run --resume kept --save kept").out
+    assert command("run --resume kept --json").json["total_loss"] == "0.69314718"
+
+
+def test_an_accent_matches_however_it_is_encoded(command):
+    files = {"t": "\u00e9,b,y\n1,2,1\n", "q": "b,e\u0301\n2,1\n", "plain": "1,2\n"}
+    expected = command("run t --predict plain --save kept --json", **files).json["queries"]
+    assert command("run t --predict q --json").json["queries"] == expected
+    assert command("run --resume kept --predict q --json").json["queries"] == expected

@@ -219,6 +219,13 @@ def test_a_shard_that_rebalance_takes_away_is_rebuilt(client, monkeypatch):
     assert trials == list(map(Learner(2, range=5).update, xs, ys))
 
 
+def test_a_client_that_is_still_connecting_is_waited_for(client):
+    xs, ys = sequence(2, inputs=2)
+    client.status = "connecting"
+    threading.Timer(0.2, setattr, (client, "status", "running")).start()
+    assert check(xs, ys, scheduler=client) == check(xs, ys)
+
+
 def test_tasks_that_use_the_cluster_do_not_wait_for_each_other(client, tmp_path):
     xs, ys = sequence(4, inputs=3)
 
@@ -438,7 +445,7 @@ def test_an_interrupt_at_any_line_of_a_trial_leaves_the_totals_true():
         return tracer
 
     counts, before = set(), sys.gettrace()
-    lesson = Lesson(Stored(settings, Form(None, None), [], 0), examples, None)
+    lesson = Lesson(Stored(settings, Form(None, None), [], 0), examples, None, 30)
     for step in range(1, 1000):
         learner, countdown = run.Run(settings), step
         sys.settrace(tracer)

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -21,6 +22,7 @@ from exactdepth2.errors import InputError, shown
 CONNECT_SECONDS = 5
 """How long a scheduler may take to answer at first, and to see us off."""
 
+_STARTING = ("newly-created", "connecting")
 _LOCAL_CONFIGURATION = {
     # Sampling the workers' stacks only slows them.
     "distributed.worker.profile.enabled": False,
@@ -68,6 +70,10 @@ def existing_cluster(scheduler: object) -> Iterator[Cluster]:
     """A user's cluster, by its address or by a client, which stays open."""
     with ExitStack() as held:
         if isinstance(scheduler, Client):
+            # Tasks on one worker share a client, which the first of them may still be starting.
+            deadline = time.monotonic() + CONNECT_SECONDS
+            while scheduler.status in _STARTING and time.monotonic() < deadline:
+                time.sleep(0.01)
             if scheduler.asynchronous or scheduler.status != "running":
                 raise InputError("the Dask client must be running, and not asynchronous")
             client = scheduler
