@@ -40,8 +40,9 @@ def agree(first: object, second: object) -> None:
 
 
 TIMED_CELLS = """
-import contextlib, io, json, sys, time
-from exactdepth2.cli.main import execute
+import contextlib, gc, io, json, sys, time
+from exactdepth2.cli.main import COLLECTOR_THRESHOLDS, execute
+gc.set_threshold(*COLLECTOR_THRESHOLDS)  # as the command and the peers do
 for table in sys.argv[1:3]:  # The first has one point, and only loads the modules.
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         start = time.process_time()
@@ -55,7 +56,7 @@ print(json.dumps([seconds, json.loads(printed.getvalue())["cells"]]))
 def our_cells(d: int, P: int, count: int) -> tuple[float, dict[str, str]]:
     with NamedTemporaryFile("w") as first:
         print(0, file=first, flush=True)
-        cost = python("-c", TIMED_CELLS, first.name, "-", P, rows=points(d, P, count))
+        cost = python("-c", TIMED_CELLS, first.name, "-", P, rows=points(d, P, count), repeats=5)
     seconds, cells = cost.output
     return seconds, {cell["label"]: cell["volume"] for cell in cells}
 

@@ -59,6 +59,15 @@ def side(rays: Sequence[Vector], normal: Vector) -> int | None:
                 below = True
             if above and below:
                 return None
+    elif len(normal) == 2:
+        w, x = normal
+        for a, b in rays:
+            if (height := a * w + b * x) > 0:
+                above = True
+            elif height:
+                below = True
+        if above and below:
+            return None
     elif len(normal) == 4:
         w, x, y, z = normal
         for a, b, c, d in rays:
