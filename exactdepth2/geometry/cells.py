@@ -74,10 +74,12 @@ def spell_labels(arrangement: Arrangement, points: Sequence[Vector]) -> Callable
 
 
 def cells_in_order(arrangement: Arrangement) -> list[Cell]:
-    """The cells in the order of their labels as text, found without any label.
+    """The cells in the order of their labels as text, found without any label."""
+    return [arrangement.nodes[index] for index in _order(arrangement)]
 
-    The parts of a split cell agree on all earlier points, so all of the silent part comes first.
-    """
+
+def _order(arrangement: Arrangement) -> list[int]:
+    """The parts of a split cell agree on all earlier points, so the silent part comes first."""
     silent_part = {
         parent: cut.splits.start + 2 * i
         for cut in arrangement.history
@@ -89,7 +91,7 @@ def cells_in_order(arrangement: Arrangement) -> list[Cell]:
         if silent := silent_part.get(node):
             waiting += (silent + 1, silent)
         else:
-            cells.append(arrangement.nodes[node])
+            cells.append(node)
     return cells
 
 
@@ -102,8 +104,8 @@ def label_of(cell: Cell, points: Sequence[Vector]) -> str:
 
 def labelled_in_order(arrangement: Arrangement) -> list[tuple[int, Cell]]:
     """`cells_in_order`, each with its label on the distinct points."""
-    labels = {cell.index: label for label, cell in arrangement.labelled_cells()}
-    return [(labels[cell.index], cell) for cell in cells_in_order(arrangement)]
+    labelled = {pair[1].index: pair for pair in arrangement.labelled_cells()}
+    return [labelled[index] for index in _order(arrangement)]
 
 
 def sorted_cells(arrangement: Arrangement) -> list[tuple[str, Cell]]:
