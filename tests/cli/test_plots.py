@@ -146,6 +146,15 @@ def test_losses_bound_and_failures_of_the_first_erratum():
     assert "first fails on trial 1" in panels["1"].get_title()
 
 
+def test_no_title_runs_off_the_picture():
+    figure, panels = draw_check(check([[0], [1], [2]], [0, 1, 1]))
+    figure.draw_without_rendering()
+    assert len(panels) > 12
+    for axes in panels.values():
+        title = axes.title.get_window_extent()
+        assert 0 <= title.x0 <= title.x1 <= figure.bbox.x1, axes.get_title()
+
+
 def test_winnows_mistakes_and_slacks_of_zero():
     report = check([[0], [1], [1]], [0, 1, 1], transfer="threshold")
     figure, panels = draw_check(report)

@@ -28,6 +28,7 @@ from exactdepth2.cli.plots.style import (
 
 _BOUNDS = ("theorem-3.2", "neuron-bound", "lookahead-bound")
 _COLUMNS = 4
+_TITLE_WIDTH = 32
 _BEYOND_FLOATS = "10³⁰⁸+"
 
 
@@ -92,8 +93,9 @@ def draw(report: Report, source: str) -> Figure:
         axes = bottom.add_subplot(rows, min(len(names), _COLUMNS), place + 1, gid=name)
         _draw_slacks(axes, curves.slacks[name], curves.failures[name])
         count_trials(axes, len(curves.loss))
+        heading = fill(f"{plain(name)}: {CLAIMS.get(name, 'your own')}", _TITLE_WIDTH)
         axes.set_title(
-            f"{plain(name)}: {CLAIMS.get(name, 'your own')}\n{_verdict(report, name)}",
+            f"{heading}\n{_verdict(report, name)}",
             color={"holds": "black", "fails": RED}.get(report.claims[name].verdict, ORANGE),
             fontsize=8.5,
         )
