@@ -3,7 +3,7 @@
 A mutant is the example client with one small change. If the default suite passes it, it is played
 on the hard cases and on fresh random ones, to see whether it is wrong at all. A run takes about
 twenty minutes, and with a JOURNAL file it can be stopped and resumed. The exit status is 1 if under
-98% of the wrong mutants are caught.
+98% of the wrong mutants are caught by the default suite.
 """
 
 import ast
@@ -230,7 +230,8 @@ def main(journal=None):
     print(
         f"{counts.total()} mutants, of which {wrong} are wrong on some input. The default suite "
         f"catches {counts['caught']} ({counts['caught'] / wrong:.1%}). Of the others, "
-        f"{counts['missed']} fail a fresh ordinary case, and {counts['hard']} only a hard one."
+        f"{counts['missed']} fail a fresh ordinary case, and {counts['hard']} only a hard one, "
+        f"so --hard brings the share to {(counts['caught'] + counts['hard']) / wrong:.1%}."
     )
     return counts["caught"] < 0.98 * wrong
 

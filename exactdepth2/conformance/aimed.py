@@ -42,6 +42,9 @@ def _thirds() -> dict[str, Problem]:
         "neuron-identity-thirds": pose("neuron", 1, rule, fractions, ys),
         "depth2-identity-thirds": pose("depth2", 1, rule, [[1], [0], [-1]], ys),
         "batch-identity-thirds": pose("batch", 1, rule, fractions, ys, ["333/1000"]),
+        "batch-identity-thirds-d4": pose(
+            "batch", 4, rule | {"fan_in": 4}, [[1, 0, -1, *x] for x in fractions], ys, [1, 0, -1, 0]
+        ),
     }
 
 
@@ -121,6 +124,9 @@ def _past_doubles() -> dict[str, Problem]:
         "hard-depth2-past-2-53": pose("depth2", 1, wide, close, [1, 0, 1, 0, 1]),
         "hard-batch-past-2-53": pose("batch", 1, {}, close[:2], [1, 0], [big + 2]),
         "hard-neuron-overflow": pose("neuron", 1, linear, [[1]] * 12, there_and_back),
+        "hard-neuron-overflow-down": pose(
+            "neuron", 2, linear, [[1, 0]] * 12, [-y for y in there_and_back]
+        ),
         "hard-depth2-overflow": pose("depth2", 1, linear, [[1]] * 12, there_and_back),
     }
 

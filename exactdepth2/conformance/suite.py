@@ -83,6 +83,7 @@ _LARGE: dict[str, Shape] = {
     "batch-tanh-large-d3": Shape(5, 3, rows=4, P=2),
     "batch-identity-large-d4": Shape(4, 4, rows=3, P=1),
     "batch-logistic-large-cuts": Shape(1, 1, rows=70, P=20, layout="distinct"),
+    "batch-logistic-large-cells": Shape(2, 2, rows=34, P=9, layout="distinct"),
 }
 """A case or two on each axis along which code breaks with size. An id names the kind and rule."""
 
