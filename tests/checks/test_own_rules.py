@@ -191,7 +191,7 @@ def test_a_comparison_in_a_rule_never_guesses():
         (lambda: check(XS, YS, claims={"c": lambda row: (row.los, ">=", 0)}), "no 'los'"),
         (lambda: exp(1), "inside a rule"),
         (lambda: refute("9"), "one of 1, 1-all"),
-        (lambda: refute("5"), "none of the runs"),
+        (lambda: refute("5", neuron=True), "none of the runs"),
     ],
 )
 def test_bad_arguments_are_named(call, cause):
@@ -272,3 +272,8 @@ def test_refute_takes_the_papers_claims_too():
     assert refute(profile="printed").ys == [Fraction(2, 3)]
     found = refute("3-4", rule=Figure3, rate=9)
     assert (found.claim.first_failure, "errata" in str(found.report)) == (1, False)
+
+
+def test_a_claim_about_blocks_is_searched_on_depth_two():
+    # A split divides a block's weight among its parts, so (5) has no counterexample.
+    assert refute("5") is None
