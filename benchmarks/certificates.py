@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import labelled, ours, points, python
-from exactdepth2.files.certificates import seconds_to_verify
+from exactdepth2.proof.certificates import seconds_to_verify
 
 IRIS = "examples/iris_mm.csv"
 CASES = {

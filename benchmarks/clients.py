@@ -7,8 +7,8 @@ from pathlib import Path
 
 from exactdepth2.conformance.process import ClientError
 from exactdepth2.conformance.suite import recipes
+from exactdepth2.data.json_files import parse_json
 from exactdepth2.errors import InputError
-from exactdepth2.files.documents import parse_json
 
 CLIENTS = Path(__file__).parents[1] / "examples" / "clients"
 EXAMPLE, SAMPLER = CLIENTS / "depth_two.py", CLIENTS / "sampler.py"

@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 
 from benchmarks.adversary import adversary
 from exactdepth2 import cells
-from exactdepth2.cli.plots import save
-from exactdepth2.cli.plots.style import BLUE, GREY, ORANGE, RED, power, styled
-from exactdepth2.searches.targets import thin_cell
+from exactdepth2.pictures.files import save
+from exactdepth2.pictures.style import BLUE, GREY, ORANGE, RED, power, styled
+from exactdepth2.proof.searches.targets import thin_cell
 
 POWERS = [1, 2, 3, 6, 9, 12]
 LINES = {

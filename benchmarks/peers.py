@@ -12,15 +12,15 @@ from math import factorial
 from typing import Any
 
 from benchmarks.measure import points
-from exactdepth2.arguments.examples import read_examples
-from exactdepth2.arithmetic.enclosure import enclose
-from exactdepth2.arithmetic.reals import precision
-from exactdepth2.engine.blocks import COLLECTOR_THRESHOLDS
-from exactdepth2.files.tables import read_examples as read_table
+from exactdepth2.data.tables import read_examples as read_table
+from exactdepth2.enclosure import enclose
 from exactdepth2.geometry.cells import arrange, sorted_cells
 from exactdepth2.geometry.polyhedra import FastPolyhedron
-from exactdepth2.ledger.flat import FlatLearner
+from exactdepth2.learn.engine.blocks import COLLECTOR_THRESHOLDS
+from exactdepth2.learn.examples import read_examples
+from exactdepth2.learn.flat_recorder import FlatLearner
 from exactdepth2.paper.lemmas import paper_box
+from exactdepth2.precision import precision
 
 
 def normaliz(d: int, P: int, count: int) -> tuple[float, object]:

@@ -5,10 +5,10 @@ import os
 import sys
 from collections import Counter
 
-from exactdepth2.arguments.examples import read_examples
-from exactdepth2.engine.dask.spreading import spread
-from exactdepth2.engine.projection import Projection
-from exactdepth2.files.tables import read_examples as read_table
+from exactdepth2.data.tables import read_examples as read_table
+from exactdepth2.learn.dask.spreading import spread
+from exactdepth2.learn.engine.projection import Projection
+from exactdepth2.learn.examples import read_examples
 
 
 def process_and_blocks(projection: Projection) -> tuple[int, int]:

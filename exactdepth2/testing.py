@@ -9,12 +9,6 @@ from fractions import Fraction
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
-from exactdepth2.arguments.examples import forecast_blocks, read_examples
-from exactdepth2.arguments.networks import network_from_json
-from exactdepth2.arguments.settings import Options, read_constants, resolve
-from exactdepth2.arithmetic.numbers import Number, fraction
-from exactdepth2.checks.check import check_examples
-from exactdepth2.checks.report import Report
 from exactdepth2.conformance import draws, suite
 from exactdepth2.conformance.audit import ClientRun, read_tolerance
 from exactdepth2.conformance.cases import Case, make_case
@@ -22,7 +16,13 @@ from exactdepth2.conformance.objects import Make, ObjectClient
 from exactdepth2.conformance.problems import Problem
 from exactdepth2.conformance.validation import validate
 from exactdepth2.errors import InputError, needing_extra, shown
+from exactdepth2.learn.examples import forecast_blocks, read_examples
+from exactdepth2.learn.networks import network_from_json
+from exactdepth2.learn.settings import Options, read_constants, resolve
 from exactdepth2.paper.transfers import TRANSFERS
+from exactdepth2.proof.check import check_examples
+from exactdepth2.proof.report import Report
+from exactdepth2.rationals import Number, fraction
 
 if TYPE_CHECKING:
     from hypothesis.strategies import DrawFn, SearchStrategy

@@ -6,13 +6,13 @@ import pytest
 from flint import fmpq
 
 from exactdepth2 import InputError, Transfer, check, check_batch
-from exactdepth2.engine import recording
-from exactdepth2.engine.experts import Inputs
-from exactdepth2.engine.neuron import OutputNeuron
-from exactdepth2.engine.sum_tree import SumTree
 from exactdepth2.geometry.cuts import Cell
+from exactdepth2.learn.engine import recording
+from exactdepth2.learn.engine.experts import Inputs
+from exactdepth2.learn.engine.neuron import OutputNeuron
+from exactdepth2.learn.engine.sum_tree import SumTree
 from exactdepth2.paper import constants
-from exactdepth2.searches import functions
+from exactdepth2.proof.searches import functions
 
 XS = [[1, 0], [0, 2], [-1, 1], [2, 2], [1, -2], [0, 0]]
 YS = ["9/10", "1/10", "9/10", "1/10", "9/10", "1/10"]

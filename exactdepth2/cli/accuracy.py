@@ -3,11 +3,11 @@
 import click
 from flint import fmpq
 
-from exactdepth2.arithmetic.numbers import integer, json_integer, rational, text
 from exactdepth2.cli.options import Flags, together
 from exactdepth2.conformance.accuracy import PRECISIONS, Accuracy
 from exactdepth2.conformance.problems import DIGITS
 from exactdepth2.errors import InputError
+from exactdepth2.rationals import integer, json_integer, rational, text
 
 options = together(
     click.option(

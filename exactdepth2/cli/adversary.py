@@ -5,17 +5,17 @@ from typing import Any
 import click
 
 from exactdepth2 import limits
-from exactdepth2.arithmetic.numbers import text
-from exactdepth2.checks.adversary import (
-    adversary_settings,
-    costly_sequence,
-)
-from exactdepth2.checks.check import check_examples
-from exactdepth2.checks.report import sheet_of
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status, status_of
 from exactdepth2.cli.replay import replayable
 from exactdepth2.paper.transfers import TRANSFERS
+from exactdepth2.proof.adversary import (
+    adversary_settings,
+    costly_sequence,
+)
+from exactdepth2.proof.check import check_examples
+from exactdepth2.proof.report import sheet_of
+from exactdepth2.rationals import text
 
 
 @click.command()
@@ -38,12 +38,12 @@ def adversary(inputs: str | None, save: str, **flags: Any) -> Status:
     It saves the sequence and its target network, and checks them. The exit status is the check's.
     """
     settings = adversary_settings(inputs, options.learner_options(flags))
-    examples, target = costly_sequence(settings, output.track)
+    examples, target = costly_sequence(settings)
     words = ["--transfer", settings.rule.transfer.name, "-d", str(settings.d)]
     words += ["-P", str(settings.P), "-U", text(settings.U)]
     words += ["--digits", str(settings.digits)] * (flags["digits"] is not None)
     case = replayable(settings, examples, target, words, save)
-    report = check_examples(settings, examples, target, track=output.track)
+    report = check_examples(settings, examples, target)
     if flags["as_json"]:
         body = report.to_dict()
         kept = ("overhead_used", "total_loss", "best_loss", "bound", "claims")

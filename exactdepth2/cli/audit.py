@@ -10,6 +10,7 @@ from exactdepth2.cli.output import Status
 from exactdepth2.conformance.audit import ClientRun, read_tolerance
 from exactdepth2.conformance.problems import Problem
 from exactdepth2.conformance.process import Client
+from exactdepth2.progress import track
 
 
 @click.command()
@@ -27,7 +28,7 @@ def audit(data: str, command: tuple[str, ...], timeout: float, **flags: Any) -> 
     run = ClientRun(job.settings, tolerance)
     with Client(command, timeout) as client:
         problem = Problem.online(job.settings, job.examples)
-        trials = run.follow(client.ask, problem, output.track(job.examples, "Running the client"))
+        trials = run.follow(client.ask, problem, track(job.examples, "Running the client"))
         finished, stop = output.until_stopped(trials, "trial")
     part = replace(job, examples=finished, is_complete=stop == Status.WELL)
     report, status = part.check(run)

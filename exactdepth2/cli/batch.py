@@ -5,12 +5,13 @@ from typing import Any
 
 import click
 
-from exactdepth2.arguments.examples import read_batch
-from exactdepth2.arithmetic.numbers import integer, json_integer
-from exactdepth2.checks.figures import describe, figure, written
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status
-from exactdepth2.engine.batch import Batch, draw_taus
+from exactdepth2.learn.engine.batch import Batch, draw_taus
+from exactdepth2.learn.examples import read_batch
+from exactdepth2.progress import track
+from exactdepth2.proof.formatting import describe, figure, written
+from exactdepth2.rationals import integer, json_integer
 
 
 @click.command()
@@ -28,7 +29,7 @@ def batch(data: str, queries: str, **flags: Any) -> Status:
     seed = randbits(32) if flags["seed"] is None else integer(flags["seed"], "--seed")
     taus = draw_taus(len(examples), len(patterns), seed)
     learner = Batch(settings, examples)
-    asked = zip(taus, map(learner.query, output.track(patterns, "Queries")), strict=True)
+    asked = zip(taus, map(learner.query, track(patterns, "Queries")), strict=True)
     answers, status = output.until_stopped(asked, "query")
     used = settings.to_batch_json()
     if flags["as_json"]:

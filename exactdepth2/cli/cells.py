@@ -4,12 +4,11 @@ from typing import Any
 
 import click
 
-from exactdepth2.arguments.points import read_box, read_max_blocks
-from exactdepth2.arithmetic.numbers import json_integer, text
-from exactdepth2.cli import options, output, plots
+from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status
+from exactdepth2.data.scales import read_box, read_max_blocks
+from exactdepth2.data.text import source_name
 from exactdepth2.errors import InputError
-from exactdepth2.files.text import source_name
 from exactdepth2.geometry.cells import (
     arrange,
     cells_in_order,
@@ -22,6 +21,9 @@ from exactdepth2.geometry.cuts import Cell
 from exactdepth2.geometry.vectors import Vector
 from exactdepth2.geometry.weights import arrange_for_weights, cramer_bound, verified_weights
 from exactdepth2.paper.lemmas import paper_box
+from exactdepth2.pictures import files as plots
+from exactdepth2.progress import track
+from exactdepth2.rationals import json_integer, text
 
 _PLOTTED_POINTS = 40
 """A picture shows no label as long as this, so it needs no more of one."""
@@ -35,7 +37,7 @@ _shared = options.together(
 @click.argument("points")
 @options.box
 @_shared
-@plots.plot
+@options.plot
 def cells(points: str, plot: str | None, **flags: Any) -> Status:
     """Cut the box by POINTS, and give each cell's exact volume.
 
@@ -47,14 +49,14 @@ def cells(points: str, plot: str | None, **flags: Any) -> Status:
         raise InputError(f"--plot draws d = 1 and d = 2, not d = {d}; pick two with --columns")
     C = read_box(flags["box"], d, P)
     output.announce(forecast([vectors], d, None))
-    arrangement = arrange(vectors, C, read_max_blocks(flags["max_blocks"], d), output.track)
+    arrangement = arrange(vectors, C, read_max_blocks(flags["max_blocks"], d))
     heading = f"{len(arrangement):,} cells: d = {d}, P = {text(P)}, C = {text(C)}\n"
 
     def row(cell: Cell) -> list[str]:
         return [label_of(cell, vectors), str(cell.volume)]
 
     if flags["as_json"] or flags["all_rows"]:
-        labelled = output.track(sorted_cells(arrangement), "Measuring")
+        labelled = track(sorted_cells(arrangement), "Measuring")
         measured = ((label, str(cell.volume)) for label, cell in labelled)
         rows, status = output.until_stopped(measured, "cell")
         if flags["as_json"]:
@@ -69,7 +71,7 @@ def cells(points: str, plot: str | None, **flags: Any) -> Status:
         click.echo(heading)
         output.print_table(["label", "volume"], cells_in_order(arrangement), False, row)
     if plot and status == Status.WELL:
-        from exactdepth2.cli.plots.cells import draw
+        from exactdepth2.pictures.cells import draw
 
         start = vectors[:_PLOTTED_POINTS]
         shapes = [(label_of(cell, start), cell) for cell in cells_in_order(arrangement)]
@@ -87,8 +89,8 @@ def weights(points: str, minimal: bool, **flags: Any) -> Status:
     d = len(vectors[0])
     output.announce(forecast([vectors], d, None))
     room = read_max_blocks(flags["max_blocks"], d)
-    arrangement = arrange_for_weights(vectors, room, output.track)
-    verified = verified_weights(arrangement, minimal, output.track)
+    arrangement = arrange_for_weights(vectors, room)
+    verified = verified_weights(arrangement, minimal)
     found, status = output.until_stopped(verified, "cell")
     largest = max(abs(c) for _, vector in found for c in vector)
     spell = spell_labels(arrangement, vectors)

@@ -7,24 +7,25 @@ from typing import Any
 
 import click
 
-from exactdepth2.arguments.examples import Example
-from exactdepth2.arguments.networks import FORMAT
-from exactdepth2.arguments.settings import Settings
-from exactdepth2.checks.check import Source, check_examples
-from exactdepth2.checks.figures import as_text, written
-from exactdepth2.checks.report import Report, sheet_of
-from exactdepth2.checks.stopping import Interrupted, OutOfRoom
-from exactdepth2.claims.judge import Evidence
-from exactdepth2.cli import options, output, plots, verify
+from exactdepth2.cli import certify, options, output
 from exactdepth2.cli.output import Status, status_of
-from exactdepth2.engine.dask.spreading import spread
+from exactdepth2.data.json_files import require_replaceable, write_whole
+from exactdepth2.data.text import source_name
 from exactdepth2.errors import InputError
-from exactdepth2.files import certificates
-from exactdepth2.files.documents import require_replaceable, write_whole
-from exactdepth2.files.networks import read_network, write_network
-from exactdepth2.files.text import source_name
+from exactdepth2.learn.dask.spreading import spread
+from exactdepth2.learn.examples import Example
+from exactdepth2.learn.networks import FORMAT
+from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.networks import Network
+from exactdepth2.pictures import files as plots
+from exactdepth2.proof import certificates
+from exactdepth2.proof.check import Source, check_examples
+from exactdepth2.proof.formatting import as_text, written
+from exactdepth2.proof.judge import Evidence
+from exactdepth2.proof.network_files import read_network, write_network
+from exactdepth2.proof.report import Report, sheet_of
+from exactdepth2.proof.stopping import Interrupted, OutOfRoom
 
 flags_of_a_check = options.together(
     click.option("--against", metavar="NETWORK", help="The comparator.  [default: the best fit]"),
@@ -32,18 +33,18 @@ flags_of_a_check = options.together(
     click.option("--ledger", metavar="FILE", help="Write both sides of every claim, as CSV."),
     options.constants,
     options.together(options.learner, options.example_table, options.cluster),
-    options.together(plots.plot, options.digits, options.as_json),
+    options.together(options.plot, options.digits, options.as_json),
 )
 
 
 @click.command()
 @click.argument("data")
 @click.option("--lookahead", is_flag=True, help="Of section 4's Lookahead Prediction instead.")
-@verify.certificate
+@certify.certificate
 @flags_of_a_check
 def check(data: str, **flags: Any) -> Status:
     """Check the paper's claims on every trial of DATA."""
-    with verify.saying_if_interrupted(flags["certificate"]):
+    with certify.saying_if_interrupted(flags["certificate"]):
         job = Job.of("check", data, flags)
         result = job.check()
     return job.finish(*result)
@@ -79,7 +80,6 @@ class Job:
                 raise InputError("certificates do not cover --lookahead; leave out one of the two")
             others = flags["ledger"], flags["save_network"], flags["plot"]
             certificates.require_folder(flags["certificate"], *others)
-            certificates.require_small(settings, examples, against, constants)
         return cls(command, data, flags, settings, examples, against, constants)
 
     def check(self, source: Source | None = None) -> tuple[Report, Status]:
@@ -90,7 +90,7 @@ class Job:
         try:
             with spread(self.settings, flags["workers"], flags["scheduler"]) as make_blocks:
                 report = check_examples(
-                    *given, make_blocks, output.track, source=source, keep=self.evidence.append
+                    *given, make_blocks, source=source, keep=self.evidence.append
                 )
             return report, status_of(report.claims)
         except Interrupted as stop:
@@ -107,12 +107,12 @@ class Job:
         flags = self.flags
         with ExitStack() as last:
             if not self.is_complete:
-                verify.say_none_written(flags.get("certificate"), "the run is not complete")
+                certify.say_none_written(flags.get("certificate"), "the run is not complete")
             elif flags.get("certificate") is not None:
                 case = self.settings, self.examples, self.constants, self.evidence[0]
-                last.callback(verify.certify_check, flags, *case)
+                last.callback(certify.certify_check, flags, *case)
             if flags["plot"]:
-                from exactdepth2.cli.plots.claims import draw
+                from exactdepth2.pictures.claims import draw
 
                 last.callback(
                     lambda: plots.save(draw(report, source_name(self.data)), flags["plot"])

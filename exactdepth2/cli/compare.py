@@ -5,12 +5,9 @@ from typing import Any
 import click
 from flint import fmpq
 
-from exactdepth2.arithmetic.numbers import text
-from exactdepth2.checks.figures import claims_to_json, describe, figure
-from exactdepth2.checks.verdicts import Claim
-from exactdepth2.cli import accuracy, options, output, plots
-from exactdepth2.cli.findings import diagnosis_json
+from exactdepth2.cli import accuracy, options, output
 from exactdepth2.cli.output import Status
+from exactdepth2.cli.validate_output import diagnosis_json
 from exactdepth2.conformance import recorded
 from exactdepth2.conformance.accuracy import Accuracy
 from exactdepth2.conformance.audit import loss_bound
@@ -19,9 +16,13 @@ from exactdepth2.conformance.fixtures import written
 from exactdepth2.conformance.problems import DIGITS, Problem
 from exactdepth2.conformance.recorded import Comparison
 from exactdepth2.conformance.wording import describe_difference, explain, figures
+from exactdepth2.data import tables
+from exactdepth2.data.text import source_name
 from exactdepth2.errors import InputError, in_flags
-from exactdepth2.files import tables
-from exactdepth2.files.text import source_name
+from exactdepth2.pictures import files as plots
+from exactdepth2.proof.formatting import claims_to_json, describe, figure
+from exactdepth2.proof.verdicts import Claim
+from exactdepth2.rationals import text
 
 
 @click.command()
@@ -31,7 +32,7 @@ from exactdepth2.files.text import source_name
     "--prediction-column", "column", metavar="NAME", help="If PREDICTIONS has several columns."
 )
 @accuracy.options
-@options.together(options.learner, options.example_table, plots.plot, options.as_json)
+@options.together(options.learner, options.example_table, options.plot, options.as_json)
 def compare(data: str, predictions: str, column: str | None, **flags: Any) -> Status:
     """Judge the PREDICTIONS that another learner made on DATA.
 
@@ -54,9 +55,7 @@ def compare(data: str, predictions: str, column: str | None, **flags: Any) -> St
         comparison = recorded.compare(problem, values, claimed, advance)
     status = {True: Status.WELL, False: Status.FAILS, None: Status.UNDECIDED}[comparison.agrees]
     try:
-        bounds = dict(
-            [loss_bound(problem, values, options.places(flags | {"digits": None}), output.track)]
-        )
+        bounds = dict([loss_bound(problem, values, options.places(flags | {"digits": None}))])
     except KeyboardInterrupt:
         click.echo("Interrupted before the loss bound was judged.", err=True)
         bounds, status = {}, Status.INTERRUPTED
@@ -69,7 +68,7 @@ def compare(data: str, predictions: str, column: str | None, **flags: Any) -> St
         for name, claim in bounds.items():
             click.echo(_bound(name, claim))
     if flags["plot"]:
-        from exactdepth2.cli.plots.errors import draw
+        from exactdepth2.pictures.errors import draw
 
         judged = comparison.checks[: comparison.judged]
         series = source_name(predictions), [c.error for c in judged], [c.tolerance for c in judged]

@@ -4,18 +4,18 @@ from typing import Any
 
 import click
 
-from exactdepth2.checks.figures import figure, plain
-from exactdepth2.checks.verdicts import Claim, erratum_claim
-from exactdepth2.claims.errata import ERRATA, Erratum
-from exactdepth2.cli import options, output, verify
+from exactdepth2.cli import certify, options, output
 from exactdepth2.cli.output import Status
 from exactdepth2.errors import InputError, shown
-from exactdepth2.files import certificates
+from exactdepth2.proof import certificates
+from exactdepth2.proof.errata import ERRATA, Erratum
+from exactdepth2.proof.formatting import figure, plain
+from exactdepth2.proof.verdicts import Claim, erratum_claim
 
 
 @click.command()
 @click.argument("ids", nargs=-1)
-@options.together(verify.certificate, options.digits, options.as_json)
+@options.together(certify.certificate, options.digits, options.as_json)
 def errata(ids: tuple[str, ...], **flags: Any) -> Status:
     """Recompute the counterexamples to the printed claims.
 
@@ -49,7 +49,7 @@ def errata(ids: tuple[str, ...], **flags: Any) -> Status:
 def _certify(folder: str, chosen: dict[str, Erratum], digits: int) -> None:
     body = {"errata": [_to_json(name, e, erratum_claim(e, digits)) for name, e in chosen.items()]}
     report = plain(output.json_document("errata", {"digits": digits}, body))
-    verify.save(folder, certificates.of_errata(report))
+    certify.save(folder, certificates.of_errata(report))
 
 
 def _with_sides_apart(erratum: Erratum, digits: int) -> Claim:

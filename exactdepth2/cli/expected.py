@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from exactdepth2.arguments.examples import read_batch
-from exactdepth2.arithmetic.numbers import integer
-from exactdepth2.checks.expected_loss import read_masses, report_batch, sheet_of
 from exactdepth2.cli import options, output
 from exactdepth2.cli.output import Status, status_of
+from exactdepth2.learn.examples import read_batch
+from exactdepth2.proof.expected_loss import read_masses, report_batch, sheet_of
+from exactdepth2.rationals import integer
 
 
 @click.command()

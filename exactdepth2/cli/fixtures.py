@@ -4,13 +4,14 @@ from typing import Any
 
 import click
 
-from exactdepth2.arithmetic.numbers import json_integer
 from exactdepth2.cli import options, output
 from exactdepth2.conformance import cases, folders, problems, suite
 from exactdepth2.conformance.accuracy import LOOSEST
 from exactdepth2.conformance.fixtures import require_id
+from exactdepth2.data.text import source_name
 from exactdepth2.errors import InputError, LimitError
-from exactdepth2.files.text import source_name
+from exactdepth2.progress import track
+from exactdepth2.rationals import json_integer
 
 
 @click.command()
@@ -44,7 +45,7 @@ def fixtures(folder: str, seed: int | None, data: str | None, as_json: bool, **f
                 "anything; use the rows before it, or a smaller rate"
             )
         settings, made = problem.settings_json(), [solution.case(name, problem)]
-    paths = folders.write_cases(folder, output.track(made, "Writing"))
+    paths = folders.write_cases(folder, track(made, "Writing"))
     hard = [case for case in made if case.hazards]
     if as_json:
         body = {"folder": folder, "cases": [case.id for case in made], "hard": len(hard)}

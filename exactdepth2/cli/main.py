@@ -21,11 +21,12 @@ from exactdepth2.cli import (
     validate,
     verify,
 )
-from exactdepth2.cli.output import Status, message
+from exactdepth2.cli.output import Status, Terminal, message
 from exactdepth2.cli.signals import interruptibly
 from exactdepth2.cli.streams import Stream
-from exactdepth2.engine.blocks import COLLECTOR_THRESHOLDS
 from exactdepth2.errors import InputError, LimitError
+from exactdepth2.learn.engine.blocks import COLLECTOR_THRESHOLDS
+from exactdepth2.progress import watched_by
 
 COMMANDS = [
     cells.cells,
@@ -58,7 +59,10 @@ def exactdepth2() -> None:
 def execute(arguments: Sequence[str]) -> int:
     """Run a command, and give its exit status. Click's own `main` would use 1 for other things."""
     try:
-        with exactdepth2.make_context("exactdepth2", list(arguments)) as context:
+        with (
+            watched_by(Terminal()),
+            exactdepth2.make_context("exactdepth2", list(arguments)) as context,
+        ):
             return int(exactdepth2.invoke(context) or Status.WELL)
     except click.exceptions.Exit as done:
         return done.exit_code

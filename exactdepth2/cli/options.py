@@ -5,21 +5,22 @@ from typing import Any, TypeVar, cast
 
 import click
 
-from exactdepth2.arguments.examples import Example, forecast_blocks, read_examples, read_lookahead
-from exactdepth2.arguments.points import (
+from exactdepth2.cli.output import add_setting, announce
+from exactdepth2.data import tables
+from exactdepth2.data.formats import FORMATS
+from exactdepth2.data.scales import (
     Scale,
     read_points,
     read_scale,
 )
-from exactdepth2.arguments.settings import PROFILES, Options, Settings, read_constants, read_digits
-from exactdepth2.arithmetic.numbers import brief, text
-from exactdepth2.cli.output import add_setting, announce
-from exactdepth2.engine import cost
-from exactdepth2.files import tables
-from exactdepth2.files.formats import FORMATS
 from exactdepth2.geometry.vectors import Vector
+from exactdepth2.learn.engine import cost
+from exactdepth2.learn.examples import Example, forecast_blocks, read_examples, read_lookahead
+from exactdepth2.learn.settings import PROFILES, Options, Settings, read_constants, read_digits
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.transfers import TRANSFERS
+from exactdepth2.pictures.files import require_drawable
+from exactdepth2.rationals import brief, text
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Flags = dict[str, Any]
@@ -40,6 +41,12 @@ def _number(*names: str, help: str) -> Callable[[Command], Command]:
     return click.option(*names, metavar="NUMBER", help=help)
 
 
+plot = click.option(
+    "--plot",
+    metavar="FILE",
+    callback=lambda _, __, path: require_drawable(path),
+    help="Draw a .png, .svg or .pdf picture.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 digits = _number("--digits", help="Decimal places.  [default: 30 in JSON, 6 in a table]")
 all_rows = click.option("--all", "all_rows", is_flag=True, help="Print every row of a long table.")

@@ -11,12 +11,14 @@ from typing import Any, TypeVar
 import click
 
 from exactdepth2 import limits
-from exactdepth2.checks.figures import as_text
-from exactdepth2.checks.sheets import Sheet, table
-from exactdepth2.checks.verdicts import Claim
-from exactdepth2.engine.cost import Cost
 from exactdepth2.errors import InputError, LabelError, LimitError, in_flags
+from exactdepth2.learn.engine.cost import Cost
 from exactdepth2.memory import room
+from exactdepth2.progress import Watcher
+from exactdepth2.proof.formatting import as_text
+from exactdepth2.proof.report_table import Sheet, table
+from exactdepth2.proof.verdicts import Claim
+from exactdepth2.stops import STOPS
 
 T = TypeVar("T")
 
@@ -117,11 +119,48 @@ def progress(heading: str, total: int | None) -> Iterator[Callable[[], None]]:
         yield lambda: bar.advance(task)
 
 
-def track(items: Sequence[T], heading: str) -> Iterable[T]:
-    with progress(heading, len(items)) as advance:
-        for item in items:
-            yield item
-            advance()
+class Terminal(Watcher):
+    """Progress and notes go to standard error."""
+
+    _is_tracking = False
+
+    def track(self, items: Sequence[T], heading: str) -> Iterable[T]:
+        if self._is_tracking:
+            yield from items
+            return
+        self._is_tracking = True
+        try:
+            with progress(heading, len(items)) as advance:
+                for item in items:
+                    yield item
+                    advance()
+        finally:
+            self._is_tracking = False
+
+    def note(self, message: str) -> None:
+        click.echo(message, err=True)
+
+
+def status_for(stop: BaseException) -> Status:
+    if isinstance(stop, KeyboardInterrupt):
+        return Status.INTERRUPTED
+    return Status.UNDECIDED if isinstance(stop, LimitError) else Status.BAD_INPUT
+
+
+def whole_or_part(call: Callable[[], T]) -> tuple[T, Status]:
+    """The call's result, or the part that it kept when it was stopped, and the status."""
+    try:
+        return call(), Status.WELL
+    except STOPS as stop:
+        _bars.close()
+        if "partial" not in (kept := vars(stop)):
+            raise
+        place = f"{kept['step']} {kept['finished'] + 1:,}"
+        if isinstance(stop, KeyboardInterrupt):
+            click.echo(f"Interrupted on {place}.", err=True)
+        else:
+            click.echo(f"Error: on {place}, {message(stop)}", err=True)
+        return kept["partial"], status_for(stop)
 
 
 def until_stopped(results: Iterable[T], noun: str) -> tuple[list[T], Status]:

@@ -4,21 +4,21 @@ from typing import Any
 
 import click
 
-from exactdepth2.arguments.settings import Options, Settings, resolve
-from exactdepth2.arithmetic.numbers import text
-from exactdepth2.checks import refute as search
-from exactdepth2.checks.figures import describe, figure
-from exactdepth2.cli import options, output, verify
+from exactdepth2.cli import certify, options, output
 from exactdepth2.cli.output import Status
 from exactdepth2.cli.replay import replayable
-from exactdepth2.files import certificates
+from exactdepth2.learn.settings import Options, Settings, resolve
 from exactdepth2.paper.algorithm import Constants
+from exactdepth2.proof import certificates
+from exactdepth2.proof import refute as search
+from exactdepth2.proof.formatting import describe, figure
+from exactdepth2.rationals import text
 
 
 @click.command()
 @options.constants
 @click.option("--save", metavar="DIR", help="Write table.csv and network.json there.")
-@verify.certificate
+@certify.certificate
 @options.together(options.rule, options.neuron, options.digits, options.as_json)
 def refute(save: str | None, **flags: Any) -> Status:
     """Search for a small counterexample to inequality (1).
@@ -30,7 +30,7 @@ def refute(save: str | None, **flags: Any) -> Status:
     constants = options.own_constants(flags)
     if (folder := flags["certificate"]) is not None:
         certificates.require_folder(folder, save)
-    with verify.saying_if_interrupted(folder):
+    with certify.saying_if_interrupted(folder):
         found, norms, sequences = search.refute(given, constants)
     settings = resolve(1, given | Options(norm=text(norms[0])))
     asked = _settings_to_json(settings, constants or settings.rule.constants) | {"N": None}
@@ -55,10 +55,10 @@ def refute(save: str | None, **flags: Any) -> Status:
             f"U = {', '.join(map(text, norms))}.\nThat is not a proof that it holds."
         )
     if not found:
-        verify.say_none_written(folder, "no counterexample was found")
+        certify.say_none_written(folder, "no counterexample was found")
     elif folder is not None:
         case = found.case
-        verify.certify_check(flags, case.settings, case.examples, case.constants, found.evidence)
+        certify.certify_check(flags, case.settings, case.examples, case.constants, found.evidence)
     return Status.FAILS if found else Status.WELL
 
 
@@ -66,9 +66,7 @@ def _settings_to_json(settings: Settings, constants: Constants | None) -> dict[s
     return settings.to_json_with(constants) | {"digits": settings.digits}
 
 
-def _to_json(
-    found: search.Counterexample, flags: options.Flags, save: str | None
-) -> dict[str, Any]:
+def _to_json(found: search.Refutation, flags: options.Flags, save: str | None) -> dict[str, Any]:
     """The case, with a shell command that replays it, from `save` or else from here-documents."""
     settings, constants, examples = found.case
     words = ["--neuron", "-U", text(settings.U)]

@@ -8,14 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from exactdepth2.arguments.examples import Example
-from exactdepth2.arguments.networks import network_to_json
-from exactdepth2.arguments.settings import Settings
-from exactdepth2.arithmetic.numbers import text
+from exactdepth2.data.json_files import write_whole
+from exactdepth2.data.text import read_text, source_name
 from exactdepth2.errors import InputError
-from exactdepth2.files.documents import write_whole
-from exactdepth2.files.text import read_text, source_name
+from exactdepth2.learn.examples import Example
+from exactdepth2.learn.networks import network_to_json
+from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.networks import Network
+from exactdepth2.rationals import text
 
 
 class Replay(NamedTuple):

@@ -8,17 +8,18 @@ from typing import Any
 
 import click
 
-from exactdepth2.arithmetic.enclosure import Enclosure
-from exactdepth2.arithmetic.numbers import text
-from exactdepth2.checks.figures import describe, figure, written
 from exactdepth2.cli import options, output
-from exactdepth2.cli.lessons import Lesson, read_lesson
 from exactdepth2.cli.output import Status
-from exactdepth2.engine.dask.spreading import spread
-from exactdepth2.engine.run import Run, Trial, make_experts
+from exactdepth2.cli.run_input import Lesson, read_lesson
+from exactdepth2.data.text import source_name
+from exactdepth2.enclosure import Enclosure
 from exactdepth2.errors import LimitError
-from exactdepth2.files.text import source_name
-from exactdepth2.learners.stored import require_place
+from exactdepth2.learn.dask.spreading import spread
+from exactdepth2.learn.engine.run import Run, Trial, make_experts
+from exactdepth2.learn.saving import require_place
+from exactdepth2.progress import track
+from exactdepth2.proof.formatting import describe, figure, written
+from exactdepth2.rationals import text
 
 
 @click.command()
@@ -39,7 +40,7 @@ def run(data: str | None, save: str | None, **flags: Any) -> Status:
     start, length = lesson.start, len(lesson.start.examples) + len(lesson.examples)
     with spread(start.settings, flags["workers"], flags["scheduler"]) as make_blocks:
         learner = Run(start.settings, length, partial(make_experts, make_blocks=make_blocks))
-        start.replay(learner, output.track)
+        start.replay(learner)
         trials, answers, status = _follow(lesson, learner)
         with ExitStack() as last:  # so that a file that cannot be written costs nothing else
             if flags["as_json"]:
@@ -61,8 +62,8 @@ def _follow(lesson: Lesson, learner: Run) -> tuple[list[Trial], list[Enclosure],
     answers: list[Enclosure] = []
     before = lesson.start.trials or 0
     try:
-        trials += map(learner.update, output.track(lesson.examples, "Learning"))
-        answers += map(learner.predict, output.track(lesson.queries or [], "Predicting"))
+        trials += map(learner.update, track(lesson.examples, "Learning"))
+        answers += map(learner.predict, track(lesson.queries or [], "Predicting"))
     except KeyboardInterrupt:
         if learner.last_trial and learner.trials > before + len(trials):
             trials.append(learner.last_trial)

@@ -9,20 +9,23 @@ from typing import Any
 
 import click
 
-from exactdepth2.cli import accuracy, findings, options, output, plots
+from exactdepth2.cli import accuracy, options, output
+from exactdepth2.cli import validate_output as findings
 from exactdepth2.cli.options import Flags
 from exactdepth2.cli.output import Status
 from exactdepth2.conformance import folders, suite
 from exactdepth2.conformance.cases import Case
-from exactdepth2.conformance.evidence import catches
 from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.junit import to_junit
 from exactdepth2.conformance.pace import Paced
 from exactdepth2.conformance.process import Client, ClientError
+from exactdepth2.conformance.symptoms import catches
 from exactdepth2.conformance.validation import Validation, check_blocks
 from exactdepth2.conformance.validation import validate as validate_cases
+from exactdepth2.data.json_files import require_replaceable, write_whole
 from exactdepth2.errors import InputError, shown
-from exactdepth2.files.documents import require_replaceable, write_whole
+from exactdepth2.pictures import files as plots
+from exactdepth2.progress import track
 
 _TIMEOUTS_OF_PATIENCE = 3
 _filter = partial(click.option, multiple=True, type=str.lower)
@@ -46,7 +49,7 @@ _filter = partial(click.option, multiple=True, type=str.lower)
     help="Where the smallest failing inputs go.",
 )
 @click.option("--junit", metavar="FILE", help="Also write JUnit XML.")
-@options.together(plots.plot, options.all_rows, options.as_json)
+@options.together(options.plot, options.all_rows, options.as_json)
 def validate(**flags: Any) -> Status:
     """Drive COMMAND over the fixtures, and diagnose its wrong answers."""
     _check_flags(flags)
@@ -73,7 +76,7 @@ def validate(**flags: Any) -> Status:
     if flags["junit"] is not None:
         write_whole(flags["junit"], to_junit(report))
     if flags["plot"]:
-        from exactdepth2.cli.plots.errors import draw
+        from exactdepth2.pictures.errors import draw
 
         series = [
             (o.case.id, [c.error for c in o.checks], [c.tolerance for c in o.checks])
@@ -118,10 +121,10 @@ def _chosen(stored: list[Case] | None, flags: Flags) -> Generator[Case, None, No
                 if time.monotonic() > deadline:
                     return
     elif stored is not None:
-        yield from filter(wanted, output.track(stored, "Validating"))
+        yield from filter(wanted, track(stored, "Validating"))
     else:
         builders = [build for name, build in suite.recipes(seed).items() if named(name)]
-        yield from filter(wanted, (build() for build in output.track(builders, "Validating")))
+        yield from filter(wanted, (build() for build in track(builders, "Validating")))
 
 
 def _save(report: Validation, folder: str) -> dict[str, str]:

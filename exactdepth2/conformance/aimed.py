@@ -2,8 +2,8 @@
 
 from itertools import product
 
-from exactdepth2.arguments.settings import Options
 from exactdepth2.conformance.problems import Problem, pose
+from exactdepth2.learn.settings import Options
 
 _MONOTONE = Options(transfer="threshold", monotone=True)
 _PRINTED = Options(transfer="threshold", profile="printed")

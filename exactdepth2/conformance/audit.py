@@ -8,27 +8,26 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from exactdepth2 import limits
-from exactdepth2.arguments.examples import Example, admits, forecast_blocks
-from exactdepth2.arguments.settings import Settings
-from exactdepth2.arithmetic.numbers import brief, rational
-from exactdepth2.arithmetic.reals import ONE, ZERO
-from exactdepth2.checks.check import check_examples
-from exactdepth2.checks.verdicts import Claim
-from exactdepth2.claims.judge import CLAIMS, Evidence
 from exactdepth2.conformance import play
 from exactdepth2.conformance.blocks import ClientBlock, ask_blocks, start
 from exactdepth2.conformance.problems import Problem
 from exactdepth2.conformance.process import ClientError
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.lattice import has_integer_point
-from exactdepth2.ledger import flat
-from exactdepth2.ledger.entries import Entry, Ledger, Moment
+from exactdepth2.learn import flat_recorder as flat
+from exactdepth2.learn.examples import Example, admits, forecast_blocks
+from exactdepth2.learn.record import Entry, Ledger, Moment
+from exactdepth2.learn.settings import Settings
 from exactdepth2.memory import require_memory
-from exactdepth2.paper.algorithm import Block, Pattern, Trial
+from exactdepth2.paper.algorithm import Pattern, TrialSteps, WeightedBlock
 from exactdepth2.paper.networks import Gate, SignedNode
 from exactdepth2.paper.reals import Rational, Real, ln
-from exactdepth2.paper.transfers import ARCTAN, LOGISTIC, TANH, Transfer
-from exactdepth2.progress import Track, untracked
+from exactdepth2.paper.transfers import ARCTAN, LOGISTIC, TANH, TransferFunction
+from exactdepth2.precision import ONE, ZERO
+from exactdepth2.proof.check import check_examples
+from exactdepth2.proof.judge import CLAIMS, Evidence
+from exactdepth2.proof.verdicts import Claim
+from exactdepth2.rationals import brief, rational
 
 TOLERANCE = fmpq(1, 10**9)
 _NEAR_THE_END = fmpq(1, 2**54)
@@ -134,12 +133,14 @@ class ClientRun:
             not present or (node.inputs, "".join(str(node(x)) for x in kept)) in present
         )
 
-    def recorder(self, u: Mapping[SignedNode, Rational], is_exact: bool) -> "_Recorder | _Losses":
-        return _Recorder(self, list(u)) if self.first else _Losses(self)
+    def recorder(
+        self, u: Mapping[SignedNode, Rational], is_exact: bool
+    ) -> "_ClientRecorder | _Losses":
+        return _ClientRecorder(self, list(u)) if self.first else _Losses(self)
 
 
 def loss_bound(
-    problem: Problem, predictions: Sequence[fmpq | None], digits: int, track: Track = untracked
+    problem: Problem, predictions: Sequence[fmpq | None], digits: int
 ) -> tuple[str, Claim]:
     """The theorem's bound on the total loss, for recorded predictions. None is one not finite."""
     settings, examples = replace(problem.settings, digits=digits), problem.examples
@@ -150,7 +151,7 @@ def loss_bound(
             if prediction is None:
                 raise ClientError("a prediction is not a finite number")
             run.steps.append(run.step(prediction))
-        judge = partial(check_examples, settings, examples, track=track, source=run)
+        judge = partial(check_examples, settings, examples, source=run)
         # The search for L_opt can cost far more than the run, and L_opt ≥ 0 often suffices.
         if (claim := judge(evidence=Evidence([], [], ZERO)).claims[name]).verdict == "holds":
             return name, replace(claim, note="even if L_opt is 0")
@@ -171,7 +172,7 @@ def _inherited(before: Sequence[ClientBlock], after: Sequence[ClientBlock]) -> l
     return split
 
 
-def _weighted_sum(transfer: Transfer, y_hat: fmpq) -> Real:
+def _weighted_sum(transfer: TransferFunction, y_hat: fmpq) -> Real:
     """φ⁻¹(ŷ), because losses are written in z."""
     if transfer is ARCTAN:
         return arb(y_hat).tan() if y_hat else ZERO
@@ -189,19 +190,22 @@ class _Replay:
         self._settings, self._steps, self.last_change = run.settings, iter(run.steps), 0
         self.blocks = self._as_the_papers(run.first, ())
 
-    def trial(self, x: Pattern, y: Rational) -> Trial:
+    def trial(self, x: Pattern, y: Rational) -> TrialSteps:
         y_hat, split, after = next(self._steps)
         z = _weighted_sum(self._settings.rule.transfer, y_hat)
         if not after:  # with C ≥ 1, some block fires on every pattern
-            return Trial(
-                z, y_hat, [Block((), None, ONE, (int(self._settings.C > 0 or any(x)),))], False
+            return TrialSteps(
+                z,
+                y_hat,
+                [WeightedBlock((), None, ONE, (int(self._settings.C > 0 or any(x)),))],
+                False,
             )
         self.blocks, self.last_change = self._as_the_papers(after, x), self.last_change + 1
-        return Trial(z, y_hat, self._as_the_papers(split, x), True)
+        return TrialSteps(z, y_hat, self._as_the_papers(split, x), True)
 
-    def _as_the_papers(self, blocks: Sequence[ClientBlock], x: Pattern) -> list[Block]:
+    def _as_the_papers(self, blocks: Sequence[ClientBlock], x: Pattern) -> list[WeightedBlock]:
         return [
-            Block(
+            WeightedBlock(
                 p,
                 None,
                 vol,
@@ -213,7 +217,7 @@ class _Replay:
         ]
 
 
-class _Recorder(flat.Recorder):
+class _ClientRecorder(flat.FlatRecorder):
     def __init__(self, run: ClientRun, tracked: Sequence[SignedNode]) -> None:
         s = run.settings
         has_volumes = all(abs(B.volume / s.box_volume - 1) <= run.tolerance for B in run.first)

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from exactdepth2.arguments.settings import Settings
 from exactdepth2.conformance import play
 from exactdepth2.conformance.play import Ask
 from exactdepth2.conformance.play import start as start
 from exactdepth2.conformance.process import ClientError
 from exactdepth2.errors import shown
+from exactdepth2.learn.settings import Settings
 
 
 class ClientBlock(NamedTuple):

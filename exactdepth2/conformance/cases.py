@@ -13,15 +13,15 @@ from itertools import accumulate
 
 from flint import fmpq
 
-from exactdepth2.arguments.examples import admits
-from exactdepth2.arguments.settings import Settings
-from exactdepth2.arithmetic.dice import Dice
-from exactdepth2.arithmetic.numbers import brief, rational
-from exactdepth2.arithmetic.reals import ONE, ZERO
 from exactdepth2.conformance import noise
 from exactdepth2.conformance.accuracy import DOUBLES, PRECISIONS, TIGHTEST, Accuracy
 from exactdepth2.conformance.problems import Answers, Place, Problem, predictor, volumes
+from exactdepth2.dice import Dice
+from exactdepth2.learn.examples import admits
+from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.transfers import IDENTITY
+from exactdepth2.precision import ONE, ZERO
+from exactdepth2.rationals import brief, rational
 
 _NUDGE = fmpq(1, 10**20)
 _ON_LINE_REACH = 100

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from exactdepth2.conformance.cases import Case
 from exactdepth2.conformance.problems import KINDS
-from exactdepth2.engine.batch import Batch
 from exactdepth2.geometry.cells import arrange
 from exactdepth2.geometry.counting import count_cells
+from exactdepth2.learn.engine.batch import Batch
 from exactdepth2.paper.lemmas import most_cells
 
 

@@ -12,15 +12,15 @@ from itertools import combinations, islice
 from typing import NamedTuple, TypeAlias
 
 from exactdepth2.conformance import fits
-from exactdepth2.conformance.evidence import (
+from exactdepth2.conformance.faults import FAULTS, Fault
+from exactdepth2.conformance.play import Outcome
+from exactdepth2.conformance.symptoms import (
     Match,
     bits,
     contradicts,
     reproduces,
     reproduces_closely,
 )
-from exactdepth2.conformance.faults import FAULTS, Fault
-from exactdepth2.conformance.play import Outcome
 
 Suspect: TypeAlias = tuple[Fault, ...]
 

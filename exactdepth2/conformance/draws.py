@@ -6,17 +6,17 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from flint import fmpq
 
-from exactdepth2.arguments.examples import Example
-from exactdepth2.arguments.settings import Options, Settings, resolve
 from exactdepth2.conformance.model import step_cost
 from exactdepth2.conformance.problems import Problem, pose
+from exactdepth2.learn.examples import Example
+from exactdepth2.learn.settings import Options, Settings, resolve
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.lemmas import most_cells
 
 T = TypeVar("T")
 
 
-class Source(Protocol):
+class Chooser(Protocol):
     """`Dice`, or Hypothesis. The first option and the number nearest 0 are the simplest."""
 
     def between(self, least: int, most: int) -> int: ...
@@ -54,7 +54,7 @@ class Shape(NamedTuple):
     own_rate: bool = False
 
 
-def draw_problem(source: Source, kind: str, rule: Options, shape: Shape) -> Problem:
+def draw_problem(source: Chooser, kind: str, rule: Options, shape: Shape) -> Problem:
     options = rule | Options(fan_in=shape.d, range=shape.P, box=shape.C)
     is_winnow = rule.get("transfer") == "threshold"
     if is_winnow:
@@ -77,7 +77,7 @@ def draw_problem(source: Source, kind: str, rule: Options, shape: Shape) -> Prob
     return pose(kind, shape.N, options, xs, ys, query)
 
 
-def draw_any(source: Source, kind: str, rule: Options, level: int = 0) -> Problem:
+def draw_any(source: Chooser, kind: str, rule: Options, level: int = 0) -> Problem:
     """A problem of any shape: small at level 0, and larger on every axis up to `TOP_LEVEL`."""
     most_d = 3 if level < 3 else 4
     most_N = {"cells": most_d, "neuron": 3 + level**2}.get(kind, 3 + level)
@@ -101,18 +101,18 @@ def draw_any(source: Source, kind: str, rule: Options, level: int = 0) -> Proble
     return draw_problem(source, kind, {} if kind == "cells" else rule, shape)
 
 
-def draw_example(source: Source, settings: Settings) -> Example:
+def draw_example(source: Chooser, settings: Settings) -> Example:
     return Example(_pattern(source, settings), _label(source, settings))
 
 
-def _pattern(source: Source, settings: Settings) -> Pattern:
+def _pattern(source: Chooser, settings: Settings) -> Pattern:
     if not settings.neuron:
         return tuple(fmpq(source.between(-settings.P, settings.P)) for _ in range(settings.N))
     parts = 1 if settings.rule.is_mistake_driven else 10
     return tuple(fmpq(source.between(0, parts), parts) for _ in range(settings.N))
 
 
-def _label(source: Source, settings: Settings) -> fmpq:
+def _label(source: Chooser, settings: Settings) -> fmpq:
     if settings.rule.is_mistake_driven:
         return fmpq(source.choice((1, 0, 1)))
     least, most = _LABEL_RANGES[settings.rule.transfer.name]
@@ -120,33 +120,33 @@ def _label(source: Source, settings: Settings) -> fmpq:
     return fmpq({"top": most, "bottom": least}.get(place, source.between(least, most)), 20)
 
 
-def _scattered(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+def _scattered(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
     return [pattern() for _ in range(rows)]
 
 
-def _repeats(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+def _repeats(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
     pool = _scattered(source, pattern, min(5, rows // 2 + 1))
     return [source.choice(pool) for _ in range(rows)]
 
 
-def _distinct(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+def _distinct(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
     found: dict[Pattern, None] = {}
     while len(found) < rows:
         found[pattern()] = None
     return list(found)
 
 
-def _collinear(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+def _collinear(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
     """On the diagonal, so that every projection is degenerate."""
     return [(x[0],) * len(x) for x in _scattered(source, pattern, rows)]
 
 
-def _corners(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+def _corners(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
     """Zeros and ones, whose hyperplanes pass through the box's edges and corners."""
     return [tuple(fmpq(source.between(0, 1)) for _ in x) for x in _scattered(source, pattern, rows)]
 
 
-def _sorted(source: Source, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
+def _sorted(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
     return sorted(_scattered(source, pattern, rows))
 
 

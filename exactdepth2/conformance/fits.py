@@ -10,17 +10,17 @@ from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
-from exactdepth2.arithmetic.numbers import fraction, rational, significant, text
-from exactdepth2.arithmetic.reals import ONE, ZERO, decide
 from exactdepth2.conformance import faults
-from exactdepth2.conformance.evidence import ATTEMPTS, bits, evidence, reproduces
 from exactdepth2.conformance.faults import Fault, Step
 from exactdepth2.conformance.model import Model, TooLarge
 from exactdepth2.conformance.play import Outcome
 from exactdepth2.conformance.problems import Problem
+from exactdepth2.conformance.symptoms import ATTEMPTS, bits, evidence, reproduces
 from exactdepth2.errors import LimitError
-from exactdepth2.paper.algorithm import Block
+from exactdepth2.paper.algorithm import WeightedBlock
 from exactdepth2.paper.reals import Real, total
+from exactdepth2.precision import ONE, ZERO, decide
+from exactdepth2.rationals import fraction, rational, significant, text
 
 _FAILURES_TRIED = 6
 _SECANT_STEPS = 12
@@ -29,7 +29,7 @@ _LARGEST = 10**6
 
 
 def _rate(new: Callable[[Problem], Real]) -> Step:
-    def faulty(m: Model, multiply: Step, blocks: list[Block], error: Real) -> Any:
+    def faulty(m: Model, multiply: Step, blocks: list[WeightedBlock], error: Real) -> Any:
         m.rule.rate = new(m.problem)
         return multiply(blocks, error)
 
@@ -37,14 +37,14 @@ def _rate(new: Callable[[Problem], Real]) -> Step:
 
 
 def _norm(new: Callable[[Problem], Real]) -> Step:
-    def faulty(m: Model, weighted_sum: Step, blocks: list[Block]) -> Real:
+    def faulty(m: Model, weighted_sum: Step, blocks: list[WeightedBlock]) -> Real:
         return weighted_sum(blocks) * new(m.problem) / m.rule.U
 
     return faulty
 
 
 def _normaliser(addend: fmpq) -> Step:
-    def faulty(m: Model, normalise: Step, v: list[Block]) -> list[Block]:
+    def faulty(m: Model, normalise: Step, v: list[WeightedBlock]) -> list[WeightedBlock]:
         normaliser = total((B.w_plus + B.w_minus) * B.vol for B in v) + addend
         return [B.weighted(B.w_plus / normaliser, B.w_minus / normaliser) for B in v]
 

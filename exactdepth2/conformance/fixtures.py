@@ -7,16 +7,16 @@ from typing import Any
 
 from flint import fmpq
 
-from exactdepth2.arguments.settings import options_of
-from exactdepth2.arithmetic.enclosure import enclose
-from exactdepth2.arithmetic.numbers import rational, text
 from exactdepth2.conformance.accuracy import DOUBLES
 from exactdepth2.conformance.cases import Case
-from exactdepth2.conformance.evidence import flags
 from exactdepth2.conformance.problems import DIGITS, KINDS, Answers, Problem, pose
-from exactdepth2.engine.run import Run
+from exactdepth2.conformance.symptoms import flags
+from exactdepth2.enclosure import enclose
 from exactdepth2.errors import InputError, shown
+from exactdepth2.learn.engine.run import Run
+from exactdepth2.learn.settings import options_of
 from exactdepth2.paper.lemmas import most_cells
+from exactdepth2.rationals import rational, text
 
 FORMAT = "exactdepth2.fixture"
 VERSION = 1

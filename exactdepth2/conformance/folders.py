@@ -12,9 +12,9 @@ from exactdepth2 import limits
 from exactdepth2.conformance import fixtures
 from exactdepth2.conformance.cases import Case, solve
 from exactdepth2.conformance.play import check
+from exactdepth2.data.json_files import read_json
+from exactdepth2.data.text import source_name
 from exactdepth2.errors import InputError, LimitError, located, shown
-from exactdepth2.files.documents import read_json
-from exactdepth2.files.text import source_name
 
 FORMAT = "exactdepth2.manifest"
 MANIFEST, SCHEMA = "manifest.json", "schema.json"

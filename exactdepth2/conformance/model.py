@@ -12,7 +12,7 @@ from typing import Any
 from exactdepth2.conformance.problems import Place, Problem
 from exactdepth2.geometry.polyhedra import FastPolyhedron
 from exactdepth2.paper import figure2, figure3, section4
-from exactdepth2.paper.algorithm import Algorithm, Block, Pattern
+from exactdepth2.paper.algorithm import Algorithm, Pattern, WeightedBlock
 from exactdepth2.paper.reals import Rational, Real
 
 MOST_STEPS = 30_000
@@ -46,13 +46,13 @@ class Model:
             return iter(sorted(self.cells().items()))
         return enumerate(self.predictions(), 1)
 
-    def boxes(self, C: int) -> list[Block]:
+    def boxes(self, C: int) -> list[WeightedBlock]:
         return figure3.boxes(self.settings.N, self.settings.d, C, FastPolyhedron)
 
-    def split(self, blocks: Sequence[Block], x: Pattern) -> list[Block]:
+    def split(self, blocks: Sequence[WeightedBlock], x: Pattern) -> list[WeightedBlock]:
         return figure3.split(self._counted(blocks), x)
 
-    def polyhedra(self, patterns: Sequence[Pattern]) -> list[Block]:
+    def polyhedra(self, patterns: Sequence[Pattern]) -> list[WeightedBlock]:
         blocks = self.boxes(self.settings.C)
         for x in patterns:
             blocks = self.split(blocks, x)
@@ -88,7 +88,7 @@ class Model:
             self.rule, figure2.inputs(k), lambda i, x: figure2.receive(self._counted(i), x)
         )
 
-    def _counted(self, blocks: Sequence[Block]) -> Sequence[Block]:
+    def _counted(self, blocks: Sequence[WeightedBlock]) -> Sequence[WeightedBlock]:
         self._steps_left -= len(blocks) * step_cost(self.settings.d)
         if self._steps_left < 0:
             raise TooLarge

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from exactdepth2.arithmetic.reals import ONE, ZERO, Attempt, Real, decide
 from exactdepth2.conformance.model import Model, TooLarge
 from exactdepth2.conformance.problems import Problem
-from exactdepth2.engine.attempts import attempts
-from exactdepth2.paper.algorithm import Block, Trial
+from exactdepth2.learn.engine.attempts import attempts
+from exactdepth2.paper.algorithm import TrialSteps, WeightedBlock
 from exactdepth2.paper.reals import Undecided
+from exactdepth2.precision import ONE, ZERO, Attempt, Real, decide
 
 MOST_STEPS = 2_000_000
 """Blocks times trials. Later trials get no estimate."""
@@ -58,10 +58,10 @@ def measure(problem: Problem, samples: int | None, on_trial: Callable[[], None])
     return decide(follow, attempts(problem.settings, len(problem.xs)))
 
 
-def _sampling(problem: Problem, trial: Trial, growth: fmpq, samples: int) -> fmpq:
+def _sampling(problem: Problem, trial: TrialSteps, growth: fmpq, samples: int) -> fmpq:
     rule, z = problem.settings.rule, arb(trial.z)
 
-    def term(B: Block) -> Real:
+    def term(B: WeightedBlock) -> Real:
         """What the error in z is the mean of, at a node in B."""
         vote = (B.w_plus - B.w_minus) * B.h
         value = rule.U * vote - z * (B.w_plus + B.w_minus) if rule.is_normalised else vote

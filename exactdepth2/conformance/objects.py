@@ -5,11 +5,11 @@ from contextlib import suppress
 from operator import index
 from typing import Any, TypeAlias
 
-from exactdepth2.arithmetic.enclosure import Enclosure
-from exactdepth2.arithmetic.numbers import fraction, rational
 from exactdepth2.conformance.blocks import ClientBlock
 from exactdepth2.conformance.process import ClientError
+from exactdepth2.enclosure import Enclosure
 from exactdepth2.errors import InputError, shown
+from exactdepth2.rationals import fraction, rational
 
 Make: TypeAlias = Callable[[dict[str, Any]], Any]
 

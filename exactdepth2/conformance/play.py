@@ -7,8 +7,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from exactdepth2.arithmetic.numbers import rational, text
-from exactdepth2.arithmetic.reals import ZERO
 from exactdepth2.conformance.accuracy import DOUBLES
 from exactdepth2.conformance.cases import Case
 from exactdepth2.conformance.cases import Skip as Skip
@@ -16,6 +14,8 @@ from exactdepth2.conformance.problems import Place, Problem
 from exactdepth2.conformance.process import ClientError
 from exactdepth2.errors import InputError, LimitError, shown
 from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.precision import ZERO
+from exactdepth2.rationals import rational, text
 
 PROTOCOL = 1
 

@@ -8,15 +8,15 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from exactdepth2.arguments.examples import Example, in_lists, read_label, read_numbers, read_pattern
-from exactdepth2.arguments.settings import Options, Settings, resolve
-from exactdepth2.arithmetic.enclosure import Enclosure
-from exactdepth2.arithmetic.numbers import rational, text
-from exactdepth2.engine.batch import Batch
-from exactdepth2.engine.run import Run, make_experts
+from exactdepth2.enclosure import Enclosure
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.cells import arrange, sorted_cells
+from exactdepth2.learn.engine.batch import Batch
+from exactdepth2.learn.engine.run import Run, make_experts
+from exactdepth2.learn.examples import Example, in_lists, read_label, read_numbers, read_pattern
+from exactdepth2.learn.settings import Options, Settings, resolve
 from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.rationals import rational, text
 
 KINDS = ("cells", "neuron", "depth2", "batch")
 DIGITS = 30

@@ -11,8 +11,8 @@ from contextlib import suppress
 from typing import Any, Self
 
 from exactdepth2 import limits
+from exactdepth2.data.json_files import parse_json
 from exactdepth2.errors import InputError, LimitError, shown
-from exactdepth2.files.documents import parse_json
 
 _GRACE_SECONDS = 2.0
 """How long a client has to exit, once its input or its output has ended."""

@@ -6,12 +6,12 @@ from decimal import Decimal
 
 from flint import fmpq
 
-from exactdepth2.arithmetic.reals import ZERO
 from exactdepth2.conformance.accuracy import DOUBLES, Accuracy
 from exactdepth2.conformance.cases import accuracy_on, solve
 from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
 from exactdepth2.conformance.play import Check, Outcome, check
 from exactdepth2.conformance.problems import Problem
+from exactdepth2.precision import ZERO
 
 _ROUNDED_PLACES = range(2, 13)
 """Fewer places could excuse any column, and more are lost in the tolerance."""

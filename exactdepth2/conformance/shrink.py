@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from exactdepth2.arguments.settings import Options, options_of
-from exactdepth2.arithmetic.numbers import fraction
 from exactdepth2.conformance.accuracy import TIGHTEST
 from exactdepth2.conformance.cases import Skip, adapt, make_case
 from exactdepth2.conformance.play import Ask, Outcome, play
 from exactdepth2.conformance.problems import Problem, pose
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.arrangement import input_range
+from exactdepth2.learn.settings import Options, options_of
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.lemmas import paper_box
+from exactdepth2.rationals import fraction
 
 _MOST_SECONDS = 15
 """A suite's case takes a second or less. A user's whole table, or a client that hangs, may not."""

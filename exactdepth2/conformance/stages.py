@@ -10,16 +10,16 @@ from typing import NamedTuple, TypeAlias
 
 from flint import arb, fmpq
 
-from exactdepth2.arithmetic.numbers import rational
-from exactdepth2.arithmetic.reals import ONE, ZERO, precision
 from exactdepth2.conformance.accuracy import DOUBLES
 from exactdepth2.conformance.blocks import ClientBlock, ask_blocks, start
 from exactdepth2.conformance.cases import Case
 from exactdepth2.conformance.model import Model, TooLarge
 from exactdepth2.conformance.noise import share_deviation
 from exactdepth2.conformance.play import Ask, predict, update
-from exactdepth2.paper.algorithm import Block, Pattern
+from exactdepth2.paper.algorithm import Pattern, WeightedBlock
 from exactdepth2.paper.reals import Real, total
+from exactdepth2.precision import ONE, ZERO, precision
+from exactdepth2.rationals import rational
 
 Key: TypeAlias = tuple[tuple[int, ...], str]
 """A block's inputs and label."""
@@ -51,14 +51,14 @@ def first_stage(case: Case, ask: Ask, trials: int, most_steps: int) -> Stage | N
     """
     slight = None
     with suppress(TooLarge):
-        for stage in _Replay(case, ask, most_steps).differences(trials):
+        for stage in _StageReplay(case, ask, most_steps).differences(trials):
             if not stage.is_slight:
                 return stage
             slight = slight or stage
     return slight if case.accuracy == DOUBLES else None
 
 
-class _Replay:
+class _StageReplay:
     def __init__(self, case: Case, ask: Ask, most_steps: int) -> None:
         self.case, self.ask, self.settings = case, ask, case.problem.settings
         self.rule, self.model = self.settings.rule, Model(case.problem, most_steps)
@@ -89,7 +89,7 @@ class _Replay:
         box = sum((B.volume for B in blocks), ZERO) / len({B.inputs for B in blocks})
         return {(B.inputs, B.label): B._replace(volume=B.volume / box) for B in blocks}
 
-    def _key(self, B: Block) -> Key:
+    def _key(self, B: WeightedBlock) -> Key:
         return B.projection, "" if self.settings.neuron else "".join(map(str, B.outputs))
 
     def _first_blocks(self) -> Iterator[Stage]:
@@ -129,7 +129,9 @@ class _Replay:
             return
         # With a volume of 1, a block's w is its total weight.
         blocks = [
-            Block(inputs, None, ONE, (rational(label[-1]) if label else x[inputs[0]],), *weights)
+            WeightedBlock(
+                inputs, None, ONE, (rational(label[-1]) if label else x[inputs[0]],), *weights
+            )
             for (inputs, label), weights in parts.items()
         ]
         if wrong := self._prediction(blocks, y_hat):
@@ -143,7 +145,7 @@ class _Replay:
         self.own, self.exact = updated, cut if is_split(updated) else self.exact
 
     def _geometry(
-        self, exact: Sequence[Block], theirs: Mapping[Key, ClientBlock]
+        self, exact: Sequence[WeightedBlock], theirs: Mapping[Key, ClientBlock]
     ) -> Iterator[Stage]:
         box, samples = (
             (1 if self.settings.neuron else self.settings.box_volume),
@@ -172,7 +174,7 @@ class _Replay:
                 weights[inputs, label] = share * parent.plus, share * parent.minus
         return weights
 
-    def _prediction(self, blocks: Sequence[Block], y_hat: fmpq) -> Stage | None:
+    def _prediction(self, blocks: Sequence[WeightedBlock], y_hat: fmpq) -> Stage | None:
         z, phi = self.rule.weighted_sum(blocks), self.rule.transfer.phi
         room = self.tolerance * max(ONE, self.rule.U)
         if self.rule.is_mistake_driven:

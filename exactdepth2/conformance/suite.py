@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count, product
 
-from exactdepth2.arguments.settings import Options
-from exactdepth2.arithmetic.dice import Dice
 from exactdepth2.conformance import aimed
 from exactdepth2.conformance.cases import Case, make_case
 from exactdepth2.conformance.draws import RULES, TOP_LEVEL, Shape, draw_any, draw_problem
 from exactdepth2.conformance.problems import KINDS, Problem
+from exactdepth2.dice import Dice
+from exactdepth2.learn.settings import Options
 
 _CASES_PER_LEVEL = 10
 

@@ -9,11 +9,11 @@ from flint import fmpq
 from exactdepth2.conformance.accuracy import DOUBLES, Accuracy
 from exactdepth2.conformance.cases import Case, Skip, adapt
 from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
-from exactdepth2.conformance.evidence import reproduces
 from exactdepth2.conformance.play import Ask, Outcome, play
 from exactdepth2.conformance.process import ClientError
 from exactdepth2.conformance.shrink import shrink
 from exactdepth2.conformance.stages import Stage, first_stage
+from exactdepth2.conformance.symptoms import reproduces
 from exactdepth2.conformance.wording import (
     describe_difference,
     describe_problem,

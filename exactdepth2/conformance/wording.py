@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
-from exactdepth2.arithmetic.numbers import brief, significant
 from exactdepth2.conformance.accuracy import DOUBLES, LOOSEST, Accuracy
 from exactdepth2.conformance.diagnosis import Diagnosis
 from exactdepth2.conformance.faults import Fault
@@ -12,6 +11,7 @@ from exactdepth2.conformance.play import Check
 from exactdepth2.conformance.problems import Problem
 from exactdepth2.conformance.stages import Stage
 from exactdepth2.errors import shown
+from exactdepth2.rationals import brief, significant
 
 _MOST_CANDIDATES = 4
 

@@ -10,7 +10,7 @@ from exactdepth2.geometry.cuts import Cell
 from exactdepth2.geometry.vectors import Vector, dot
 from exactdepth2.memory import NoRoom, require_memory
 from exactdepth2.paper.lemmas import most_cells
-from exactdepth2.progress import Track, untracked
+from exactdepth2.progress import track
 
 
 def require_room(blocks: int, max_blocks: int) -> None:
@@ -47,7 +47,6 @@ def arrange(
     points: Sequence[Vector],
     C: int,
     max_blocks: int | None = None,
-    track: Track = untracked,
 ) -> Arrangement:
     """Cut the box by each of `points`, of which there is at least one."""
     arrangement = Arrangement(len(points[0]), C)

@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.arrangement import input_range
 from exactdepth2.geometry.vectors import Vector, dot
-from exactdepth2.paper.algorithm import Block, Pattern
+from exactdepth2.paper.algorithm import Pattern, WeightedBlock
 from exactdepth2.paper.lemmas import paper_box
 
 
@@ -40,7 +40,7 @@ class _Corner(NamedTuple):
         return fmpq(dot(direction, self.numerators), self.denominator)
 
 
-class _Polytope:
+class _SearchRegion:
     """The c with all |cᵢ| ≤ `bound`, and (c, 1)·row ≥ 0 for each of `rows`."""
 
     def __init__(self, axes: Sequence[Vector], rows: Sequence[Vector], bound: int) -> None:
@@ -48,7 +48,7 @@ class _Polytope:
         self._constraints = [*rows, *((*w, bound) for w in (*axes, *map(_negated, axes)))]
 
     @classmethod
-    def of_cell(cls, points: Sequence[Vector], label: int, bound: int) -> "_Polytope":
+    def of_cell(cls, points: Sequence[Vector], label: int, bound: int) -> "_SearchRegion":
         rows = [
             (1, *point, -1) if label >> i & 1 else (-1, *_negated(point), 0)
             for i, point in enumerate(points)
@@ -56,10 +56,10 @@ class _Polytope:
         n = len(points[0]) + 1 if points else 1
         return cls([tuple(int(i == j) for j in range(n)) for i in range(n)], rows, bound)
 
-    def at_most(self, direction: Vector, level: int) -> "_Polytope":
-        return _Polytope(self.axes, [*self.rows, (*_negated(direction), level)], self.bound)
+    def at_most(self, direction: Vector, level: int) -> "_SearchRegion":
+        return _SearchRegion(self.axes, [*self.rows, (*_negated(direction), level)], self.bound)
 
-    def slice(self, direction: Vector, level: int) -> "_Polytope":
+    def slice(self, direction: Vector, level: int) -> "_SearchRegion":
         return self.at_most(direction, level).at_most(_negated(direction), -level)
 
     def lowest(self, direction: Vector) -> _Corner | None:
@@ -171,7 +171,7 @@ def integer_point(points: Sequence[Vector], label: int, bound: int) -> Vector | 
     >>> integer_point([(2,), (3,)], 0b10, 2), integer_point([(2,), (3,)], 0b10, 1)
     ((-2, 1), None)
     """
-    return _Polytope.of_cell(points, label, bound).integer_point()
+    return _SearchRegion.of_cell(points, label, bound).integer_point()
 
 
 def _least(
@@ -220,7 +220,7 @@ def smallest_weights(points: Sequence[Vector], label: int) -> Vector:
             raise InputError(f"no threshold function has the label {label:#b} on these points")
         low, bound = bound + 1, bound * max(2, bound // 4)
     best = _least(size, within, low, best)
-    equals = _Polytope.of_cell(points, label, size(best))
+    equals = _SearchRegion.of_cell(points, label, size(best))
     for i, axis in enumerate(equals.axes):
         corner = equals.lowest(axis)
         assert corner is not None
@@ -232,7 +232,7 @@ def smallest_weights(points: Sequence[Vector], label: int) -> Vector:
     return best
 
 
-def has_integer_point(B: Block, patterns: Sequence[Pattern], C: int) -> bool:
+def has_integer_point(B: WeightedBlock, patterns: Sequence[Pattern], C: int) -> bool:
     """For one of the paper's blocks, after `patterns`."""
     points = (tuple(int(x[i]) for i in B.projection) for x in patterns)
     outputs = dict(zip(points, B.outputs, strict=True))

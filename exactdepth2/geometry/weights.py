@@ -18,7 +18,7 @@ from exactdepth2.geometry.lattice import integer_point, size, smallest_weights
 from exactdepth2.geometry.vectors import Vector
 from exactdepth2.memory import require_room_for_numpy
 from exactdepth2.paper.lemmas import paper_box
-from exactdepth2.progress import Track, untracked
+from exactdepth2.progress import track
 
 
 def cramer_bound(d: int, P: int) -> int:
@@ -135,7 +135,7 @@ def cell_count(points: Iterable[Vector]) -> int:
 
 
 def verified_weights(
-    arrangement: Arrangement, minimal: bool = False, track: Track = untracked
+    arrangement: Arrangement, minimal: bool = False
 ) -> Iterator[tuple[int, Vector]]:
     """Each cell's label and integer weights, in order, as soon as they are verified. C is ≥ 1."""
     points = list(arrangement.points)
@@ -154,20 +154,17 @@ def verified_weights(
         yield from group.items()
 
 
-def arrange_for_weights(
-    points: Sequence[Vector], max_blocks: int | None = None, track: Track = untracked
-) -> Arrangement:
+def arrange_for_weights(points: Sequence[Vector], max_blocks: int | None = None) -> Arrangement:
     """Lemma 3.3's box, cut by `points`."""
-    return arrange(points, paper_box(len(points[0]), input_range(points)), max_blocks, track)
+    return arrange(points, paper_box(len(points[0]), input_range(points)), max_blocks)
 
 
 def find_weights(
     points: Sequence[Vector],
     minimal: bool = False,
     max_blocks: int | None = None,
-    track: Track = untracked,
 ) -> dict[str, Vector]:
     """Integer weights for each cell, by its label as text."""
-    arrangement = arrange_for_weights(points, max_blocks, track)
+    arrangement = arrange_for_weights(points, max_blocks)
     spell = spell_labels(arrangement, points)
-    return {spell(label): c for label, c in verified_weights(arrangement, minimal, track)}
+    return {spell(label): c for label, c in verified_weights(arrangement, minimal)}

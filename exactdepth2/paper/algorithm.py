@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from .reals import Rational, Real, total
-from .transfers import Transfer
+from .transfers import TransferFunction
 
 Pattern: TypeAlias = tuple[Rational, ...]
 
 
-class Block(NamedTuple):
+class WeightedBlock(NamedTuple):
     """Hidden nodes that have agreed on every pattern so far; or one input of a single neuron."""
 
     projection: tuple[int, ...]
@@ -26,8 +26,8 @@ class Block(NamedTuple):
     def h(self) -> Rational:
         return self.outputs[-1]
 
-    def weighted(self, w_plus: Real, w_minus: Real) -> "Block":
-        return Block(*self[:4], w_plus, w_minus)
+    def weighted(self, w_plus: Real, w_minus: Real) -> "WeightedBlock":
+        return WeightedBlock(*self[:4], w_plus, w_minus)
 
 
 class Constants(NamedTuple):
@@ -37,10 +37,10 @@ class Constants(NamedTuple):
     b: Rational
 
 
-class Rule(ABC):
+class LearningRule(ABC):
     """How the output node learns its weights, and what the analysis knows about that."""
 
-    transfer: Transfer
+    transfer: TransferFunction
     U: Rational
     rate: Rational
     constants: Constants | None = None
@@ -62,18 +62,20 @@ class Rule(ABC):
         """w₁⁺ and w₁⁻ of every block, where `whole` is the sum of all volumes."""
 
     @abstractmethod
-    def weighted_sum(self, blocks: Sequence[Block]) -> Real:
+    def weighted_sum(self, blocks: Sequence[WeightedBlock]) -> Real:
         """z, of which the prediction ŷ is φ(z)."""
 
     @abstractmethod
-    def update(self, blocks: list[Block], y: Rational, y_hat: Real) -> list[Block] | None:
+    def update(
+        self, blocks: list[WeightedBlock], y: Rational, y_hat: Real
+    ) -> list[WeightedBlock] | None:
         """The blocks with their new weights, or None to keep not even their splits."""
 
 
-class Trial(NamedTuple):
+class TrialSteps(NamedTuple):
     z: Real
     y_hat: Real
-    split: list[Block]
+    split: list[WeightedBlock]
     """B_{t+1}, with the weights w̃_t."""
     is_kept: bool
 
@@ -83,27 +85,29 @@ class Algorithm:
 
     def __init__(
         self,
-        rule: Rule,
-        blocks: Sequence[Block],
-        receive: Callable[[Sequence[Block], Pattern], list[Block]],
+        rule: LearningRule,
+        blocks: Sequence[WeightedBlock],
+        receive: Callable[[Sequence[WeightedBlock], Pattern], list[WeightedBlock]],
     ) -> None:
         self.rule, self.receive = rule, receive
         first = rule.first_weights(total(B.vol for B in blocks))
         self.blocks = [B.weighted(*first) for B in blocks]
 
-    def weighted_sum(self, blocks: list[Block]) -> Real:
+    def weighted_sum(self, blocks: list[WeightedBlock]) -> Real:
         return self.rule.weighted_sum(blocks)
 
-    def update(self, blocks: list[Block], y: Rational, y_hat: Real) -> list[Block] | None:
+    def update(
+        self, blocks: list[WeightedBlock], y: Rational, y_hat: Real
+    ) -> list[WeightedBlock] | None:
         return self.rule.update(blocks, y, y_hat)
 
     def predict(self, x: Pattern) -> Real:
         return self.rule.transfer.phi(self.weighted_sum(self.receive(self.blocks, x)))
 
-    def trial(self, x: Pattern, y: Rational) -> Trial:
+    def trial(self, x: Pattern, y: Rational) -> TrialSteps:
         split = self.receive(self.blocks, x)
         z = self.weighted_sum(split)
         y_hat = self.rule.transfer.phi(z)
         updated = self.update(split, y, y_hat)
         self.blocks = updated or self.blocks
-        return Trial(z, y_hat, split, updated is not None)
+        return TrialSteps(z, y_hat, split, updated is not None)

@@ -1,16 +1,20 @@
 """Each rule's rate, and its a and b: as printed, or corrected (docs/errata.md says why)."""
 
-from .algorithm import Constants, Rule
+from .algorithm import Constants, LearningRule
 from .figure2 import Figure2
 from .figure3 import Figure3
 from .reals import Rational
-from .transfers import IDENTITY, LOGISTIC, THRESHOLD, Transfer
+from .transfers import IDENTITY, LOGISTIC, THRESHOLD, TransferFunction
 from .winnow import Winnow
 
 
 def exponentiated_gradient(
-    transfer: Transfer, neuron: bool, printed: bool, U: Rational, eta: Rational | None = None
-) -> Rule:
+    transfer: TransferFunction,
+    neuron: bool,
+    printed: bool,
+    U: Rational,
+    eta: Rational | None = None,
+) -> LearningRule:
     """Figure 2 or Figure 3, at the profile's rate or at `eta`."""
     figure = Figure2 if neuron else Figure3
     if printed and transfer is LOGISTIC and eta in (None, 4 / U**2):
@@ -26,7 +30,7 @@ def exponentiated_gradient(
 
 def winnow(
     printed: bool, monotone: bool, U: Rational, delta: Rational, alpha: Rational | None = None
-) -> Rule:
+) -> LearningRule:
     """One of the three variants, at its own α or at `alpha`, for which no a and b are known."""
     if monotone:
         own, a, b = 1 + delta / 2, delta**2 / 4, U * delta / 2

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple, TypeAlias
 
-from .algorithm import Pattern, Rule
+from .algorithm import LearningRule, Pattern
 from .reals import Rational, total
 
 
@@ -50,7 +50,7 @@ def norm(network: Network) -> Rational:
     return total(abs(u) for _, u in network)
 
 
-def expansion(network: Network, rule: Rule, spare: Node) -> dict[SignedNode, Rational]:
+def expansion(network: Network, rule: LearningRule, spare: Node) -> dict[SignedNode, Rational]:
     """Section 3.3's u⁺ and u⁻, without their zeros.
 
     For normalised weights the proof needs u = U·(u⁺ − u⁻), with u⁺ and u⁻ summing to 1. If they sum

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import comb
 from typing import NamedTuple
 
-from .algorithm import Constants, Rule
+from .algorithm import Constants, LearningRule
 from .inequalities import Inequality
 from .lemmas import most_cells
 from .reals import Rational, Real, least, ln, ratio
@@ -18,7 +18,7 @@ from .transfers import IDENTITY, LOGISTIC
 class Parameters:
     """Those of Figure 3; of Figure 2, with N for its k, if `neuron`; or of section 4."""
 
-    rule: Rule
+    rule: LearningRule
     profile: str
     neuron: bool
     N: int
@@ -54,7 +54,7 @@ class LossBound(NamedTuple):
         return Inequality(L_A, "≤", self.at(L_opt))
 
 
-def from_constants(rule: Rule, constants: Constants, spread: Real) -> LossBound:
+def from_constants(rule: LearningRule, constants: Constants, spread: Real) -> LossBound:
     """(7)–(8), where no block's first weight is less than e^−spread of the sum of them all."""
     a, b = constants
     # Section 3.5's D is at most U − Σu + Σu·spread, which is greatest at Σu = 0 or at Σu = U.
@@ -62,12 +62,12 @@ def from_constants(rule: Rule, constants: Constants, spread: Real) -> LossBound:
     return LossBound(b / a, budget / a)
 
 
-def from_smallest_share(rule: Rule, constants: Constants, share: Rational) -> LossBound:
+def from_smallest_share(rule: LearningRule, constants: Constants, share: Rational) -> LossBound:
     """`share` is the smallest block's part of the whole volume."""
     return from_constants(rule, constants, ln((1 if rule.is_monotone else 2) / share))
 
 
-def neuron_bound(rule: Rule, constants: Constants, k: int) -> LossBound:
+def neuron_bound(rule: LearningRule, constants: Constants, k: int) -> LossBound:
     """Sections 3.2, 3.4 and 3.5."""
     if rule.is_normalised or rule.is_monotone:
         return from_smallest_share(rule, constants, ratio(1, k))

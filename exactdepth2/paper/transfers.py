@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .reals import Rational, Real, enclosed, exp, is_rational, ln, ratio, sign, total
 
 
-class Transfer(NamedTuple):
+class TransferFunction(NamedTuple):
     name: str
     phi: Callable[[Real], Real]
     loss: Callable[[Rational, Real], Real]
@@ -45,13 +45,13 @@ def arctan(z: Real) -> Real:
     return ratio(0) if z == 0 else enclosed(z).atan()
 
 
-LOGISTIC = Transfer(
+LOGISTIC = TransferFunction(
     "logistic", logistic, entropic_loss, lambda y: 0 <= y <= 1, "from 0 to 1", Fraction(1, 4)
 )
-IDENTITY = Transfer(
+IDENTITY = TransferFunction(
     "identity", lambda z: z, lambda y, z: (y - z) * (y - z), lambda y: True, "", Fraction(1), 2
 )
-TANH = Transfer(
+TANH = TransferFunction(
     "tanh",
     lambda z: 2 * logistic(2 * z) - 1,
     lambda y, z: entropic_loss((1 + y) / 2, 2 * z),
@@ -59,7 +59,7 @@ TANH = Transfer(
     "from -1 to 1",
     Fraction(1),
 )
-ARCTAN = Transfer(
+ARCTAN = TransferFunction(
     "arctan",
     arctan,
     lambda y, z: (arctan(z) - y) * z - ln(1 + z * z) / 2 - ln(enclosed(y).cos()),
@@ -67,7 +67,7 @@ ARCTAN = Transfer(
     "strictly between -π/2 and π/2",
     Fraction(1),
 )
-THRESHOLD = Transfer(
+THRESHOLD = TransferFunction(
     "threshold", threshold, lambda y, z: abs(y - threshold(z)), lambda y: y in (0, 1), "0 or 1"
 )
 

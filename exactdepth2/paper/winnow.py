@@ -7,7 +7,7 @@ The paper prints no update, so the three variants are our reading of it: normali
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .algorithm import Block
+from .algorithm import WeightedBlock
 from .figure3 import Figure3
 from .reals import Rational, Real, sign
 
@@ -27,16 +27,18 @@ class Winnow(Figure3):
         w = (1 if self.is_normalised else self.U) / whole
         return (w, 0 * w) if self.is_monotone else (w / 2, w / 2)
 
-    def weighted_sum(self, blocks: Sequence[Block]) -> Real:
+    def weighted_sum(self, blocks: Sequence[WeightedBlock]) -> Real:
         return super().weighted_sum(blocks) / (1 if self.is_normalised else self.U)
 
-    def update(self, blocks: list[Block], y: Rational, y_hat: Real) -> list[Block] | None:
+    def update(
+        self, blocks: list[WeightedBlock], y: Rational, y_hat: Real
+    ) -> list[WeightedBlock] | None:
         if y == y_hat:
             return None
         v = self.multiply(blocks, y - y_hat)
         return self.normalise(v) if self.is_normalised else v
 
-    def multiply(self, blocks: list[Block], error: Real) -> list[Block]:
+    def multiply(self, blocks: list[WeightedBlock], error: Real) -> list[WeightedBlock]:
         """v±(B) = w̃±(B)·α^(±(y − ŷ)·h)."""
         factor = self.rate ** sign(error)
         return [B.weighted(B.w_plus * factor, B.w_minus / factor) if B.h else B for B in blocks]

@@ -6,9 +6,9 @@ import pytest
 import sympy as sp
 from flint import arb, fmpq
 
-from exactdepth2.arguments.settings import resolve
-from exactdepth2.arithmetic.reals import precision
+from exactdepth2.learn.settings import resolve
 from exactdepth2.paper import transfers
+from exactdepth2.precision import precision
 from proofs_checks.symbolic.certificates import ball
 from proofs_checks.symbolic.formulas import (
     CORRECTED,

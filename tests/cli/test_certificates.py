@@ -9,10 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from exactdepth2.verifier import effort
 
 import exactdepth2
 from exactdepth2.cli import check, output
-from exactdepth2.verifier import effort
 
 TABLE = "3,1\n-1,0\n"
 NEURON = "check data --neuron"

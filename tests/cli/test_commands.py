@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from exactdepth2.arithmetic.numbers import rational
+from exactdepth2.rationals import rational
 from tests.traces import traces
 
 ROOT = Path(__file__).parents[2]

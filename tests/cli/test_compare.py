@@ -6,7 +6,7 @@ from flint import fmpq
 
 from benchmarks.clients import SAMPLER, case, client
 from exactdepth2.conformance.play import play
-from exactdepth2.files import tables
+from exactdepth2.data import tables
 
 LABELS = [1, 0, 1, 1, 0, 1]
 DATA = "".join(f"1,{y}\n" for y in LABELS)

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from exactdepth2.checks.verdicts import Claim, erratum_claim
-from exactdepth2.claims.errata import ERRATA
 from exactdepth2.cli.main import execute
+from exactdepth2.proof.errata import ERRATA
+from exactdepth2.proof.verdicts import Claim, erratum_claim
 
 
 def test_json_has_the_chosen_errata_in_order(capsys, tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 import pytest
 
 from exactdepth2 import Learner
-from exactdepth2.engine.run import Run
+from exactdepth2.learn.engine.run import Run
 
 HEAD, FIRST, REST = "kind,a,note,b\n", "u,0.1,n,0\nv,0,n,0.2\n", "u,-0.1,n,0.1\nv,0.2,n,0.2\n"
 PICKS = "--label kind --positive u --columns a,b --scale auto"

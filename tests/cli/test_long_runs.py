@@ -7,13 +7,13 @@ from random import Random
 import pytest
 
 from exactdepth2 import LimitError, check
-from exactdepth2.claims import judge
-from exactdepth2.claims.tally import Tally
 from exactdepth2.cli import options
-from exactdepth2.engine import recording
 from exactdepth2.geometry import cells
 from exactdepth2.geometry.arrangement import Arrangement
+from exactdepth2.learn.engine import recording
 from exactdepth2.memory import NoRoom
+from exactdepth2.proof import judge
+from exactdepth2.proof.tally import Tally
 
 ROWS = ["1,2,1\n", "-1,0,0\n", "2,2,1\n", "0,-2,0\n", "1,1,0\n"]
 NETWORK = '{"nodes": [{"inputs": [0], "weights": [0, 1], "output": "2"}]}'

@@ -10,10 +10,10 @@ import matplotlib
 import numpy as np
 import pytest
 
-from exactdepth2.checks.check import check
-from exactdepth2.cli import plots
-from exactdepth2.cli.plots import cells, claims, errors
 from exactdepth2.geometry.cells import arrange, sorted_cells
+from exactdepth2.pictures import cells, claims, errors
+from exactdepth2.pictures import files as plots
+from exactdepth2.proof.check import check
 
 AWKWARD = "_$x^$<b>&\x1b\udc80漢"
 SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")

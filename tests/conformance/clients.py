@@ -5,11 +5,11 @@ from fractions import Fraction
 from flint import arb
 
 from benchmarks.clients import EXAMPLE, builders, case, client, edited
-from exactdepth2.arithmetic.numbers import rational
-from exactdepth2.arithmetic.reals import precision
 from exactdepth2.conformance import faults
 from exactdepth2.conformance.play import play
 from exactdepth2.conformance.process import ClientError
+from exactdepth2.precision import precision
+from exactdepth2.rationals import rational
 
 CLIENTS = EXAMPLE.parent
 

@@ -10,13 +10,13 @@ import pytest
 from flint import fmpq
 
 from exactdepth2 import Learner
-from exactdepth2.arithmetic.reals import precision
 from exactdepth2.conformance.blocks import ask_blocks, start
 from exactdepth2.conformance.model import Model
 from exactdepth2.conformance.objects import ObjectClient
 from exactdepth2.conformance.play import predict, update
 from exactdepth2.conformance.problems import pose
 from exactdepth2.conformance.process import Client, ClientError
+from exactdepth2.precision import precision
 from tests.conformance.clients import CLIENTS, case, cases, example_client
 
 PROBLEM = pose("depth2", 3, {"range": 1, "box": 1}, [[0, 0, 0]], [1])

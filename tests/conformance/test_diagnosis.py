@@ -8,13 +8,13 @@ from flint import fmpq
 
 from benchmarks.clients import LITERAL, client
 from benchmarks.diagnoses import BUGS, PAIRS, names
-from exactdepth2.arithmetic.reals import precision
 from exactdepth2.conformance import faults, model
 from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
-from exactdepth2.conformance.evidence import catches
 from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.play import play
+from exactdepth2.conformance.symptoms import catches
 from exactdepth2.conformance.validation import validate
+from exactdepth2.precision import precision
 from tests.conformance.clients import case, cases, example_client, play_faulty
 
 SAMPLE = (

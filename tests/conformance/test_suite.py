@@ -9,17 +9,17 @@ import pytest
 from flint import fmpq
 
 from benchmarks.clients import LITERAL, client
-from exactdepth2.arithmetic.dice import Dice
 from exactdepth2.conformance import suite
 from exactdepth2.conformance.accuracy import LOOSEST, TIGHTEST
 from exactdepth2.conformance.cases import make_case, solve
 from exactdepth2.conformance.coverage import by_kind
 from exactdepth2.conformance.draws import RULES, TOP_LEVEL, draw_any
-from exactdepth2.conformance.evidence import catches
 from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.play import play
 from exactdepth2.conformance.problems import pose
+from exactdepth2.conformance.symptoms import catches
 from exactdepth2.conformance.validation import validate
+from exactdepth2.dice import Dice
 from tests.conformance.clients import case, cases, example_client
 
 

@@ -9,15 +9,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from exactdepth2 import Learner, Transfer, check, limits
-from exactdepth2.arguments.examples import read_examples
-from exactdepth2.arguments.networks import network_from_json
-from exactdepth2.arguments.settings import resolve
-from exactdepth2.arithmetic.reals import precision
-from exactdepth2.claims.premises import expand
-from exactdepth2.engine.attempts import attempts
-from exactdepth2.engine.drift import Drift
-from exactdepth2.engine.recording import Recorder
-from exactdepth2.engine.run import Run, make_experts
+from exactdepth2.learn.engine.attempts import attempts
+from exactdepth2.learn.engine.drift import Drift
+from exactdepth2.learn.engine.recording import EngineRecorder
+from exactdepth2.learn.engine.run import Run, make_experts
+from exactdepth2.learn.examples import read_examples
+from exactdepth2.learn.networks import network_from_json
+from exactdepth2.learn.settings import resolve
+from exactdepth2.precision import precision
+from exactdepth2.proof.premises import expand
 from tests.sequences import RULES, comparators, runs
 
 SMOOTH = ["logistic", "identity", "tanh", "arctan"]
@@ -27,7 +27,7 @@ EPSILON = arb(2) ** -200
 def numbers_of(run, examples, network, is_exact):
     """Every real in the ledger."""
     nodes = list(expand(network_from_json(network, run), run))
-    for entry in Recorder(run, make_experts(run), is_exact, nodes).play(examples).entries:
+    for entry in EngineRecorder(run, make_experts(run), is_exact, nodes).play(examples).entries:
         yield from (entry.z, entry.prediction, entry.loss)
         for moment in entry.change[:3]:
             yield from (moment.weight_sum, *(weight.w for weight in moment.weights))
@@ -122,14 +122,14 @@ def test_noisy_labels_lose_few_bits(monkeypatch):
     learner = Run(run)
     trials = list(map(learner.update, examples))
     assert learner._attempts[0].bits <= 2 * next(attempts(run)).bits
-    monkeypatch.setattr("exactdepth2.engine.drift.is_bounded", lambda rule: False)
+    monkeypatch.setattr("exactdepth2.learn.engine.drift.is_bounded", lambda rule: False)
     assert trials == list(map(Run(run, len(examples)).update, examples))
 
 
 def test_a_check_that_runs_short_of_bits_starts_again_and_says_the_same(monkeypatch):
     xs, ys = noisy(120)
     expected = check(xs, ys, norm="1/10")
-    monkeypatch.setattr("exactdepth2.engine.attempts.spare_bits", lambda *_: 0)
+    monkeypatch.setattr("exactdepth2.learn.engine.attempts.spare_bits", lambda *_: 0)
     assert check(xs, ys, norm="1/10") == expected
 
 

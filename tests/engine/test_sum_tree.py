@@ -2,8 +2,8 @@ from flint import arb, fmpq
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from exactdepth2.engine.sum_tree import SumTree
 from exactdepth2.geometry.arrangement import Arrangement
+from exactdepth2.learn.engine.sum_tree import SumTree
 from tests.geometry.flat import BOXES, cut, general_box, point_lists
 
 

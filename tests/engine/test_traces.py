@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from exactdepth2.learners.online import Learner
+from exactdepth2.learn.online import Learner
 from tests.traces import traces
 
 RUNS = traces("run")

@@ -11,8 +11,8 @@ from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.geometry.cells import arrange, forecast
 from exactdepth2.geometry.counting import count_cells
+from exactdepth2.learn.cells import cells
 from exactdepth2.paper.lemmas import most_cells
-from exactdepth2.points import cells
 
 CASES = sorted((Path(__file__).parents[1] / "data" / "cells").glob("*.json"))
 

@@ -8,8 +8,8 @@ from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry import weights as module
 from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.geometry.weights import cramer_bound, find_weights, integer_weights, outputs_match
+from exactdepth2.learn.cells import cells, weights
 from exactdepth2.paper.lemmas import paper_box
-from exactdepth2.points import cells, weights
 from tests.geometry.test_lattice import brute_force, label_of, largest
 
 

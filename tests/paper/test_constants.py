@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import pytest
 
-from exactdepth2.arguments.settings import resolve
-from exactdepth2.arithmetic.numbers import fraction
+from exactdepth2.learn.settings import resolve
+from exactdepth2.rationals import fraction
 
 U, DELTA = Fraction(7), Fraction(3, 5)
 PRINTED = {"profile": "printed"}

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from flint import arb
 
-from exactdepth2.arguments.examples import read_examples
-from exactdepth2.arithmetic.reals import precision
 from exactdepth2.geometry.cells import arrange
+from exactdepth2.learn.examples import read_examples
 from exactdepth2.paper.networks import Gate, Wire, weighted_sum
 from exactdepth2.paper.reals import total
-from exactdepth2.searches.functions import functions_of
+from exactdepth2.precision import precision
+from exactdepth2.proof.searches.functions import functions_of
 
 
 def problem(xs, ys, **options):

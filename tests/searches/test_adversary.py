@@ -2,12 +2,12 @@
 
 import pytest
 
-from exactdepth2.checks.adversary import adversary_settings
-from exactdepth2.checks.check import check_examples
 from exactdepth2.paper.networks import norm, weighted_sum
 from exactdepth2.paper.transfers import TRANSFERS
-from exactdepth2.searches.adversary import play
-from exactdepth2.searches.targets import targets, thin_cell
+from exactdepth2.proof.adversary import adversary_settings
+from exactdepth2.proof.check import check_examples
+from exactdepth2.proof.searches.adversary import play
+from exactdepth2.proof.searches.targets import targets, thin_cell
 
 
 @pytest.mark.parametrize(("d", "pairs"), [(1, 2), (2, 2), (2, 6), (3, 4), (4, 2)])

@@ -6,10 +6,10 @@ from flint import fmpq
 from scipy.optimize import minimize
 from scipy.special import expit, xlogy
 
-from exactdepth2.arguments.transfers import Transfer
+from exactdepth2.learn.transfers import Transfer
 from exactdepth2.paper.networks import Wire, norm, weighted_sum
-from exactdepth2.searches import newton
-from exactdepth2.searches.fit import fit
+from exactdepth2.proof.searches import newton
+from exactdepth2.proof.searches.fit import fit
 from tests.searches.problems import example_file, loss, problem, units, width
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -7,10 +7,10 @@ from flint import fmpq
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from exactdepth2.paper.networks import norm, weighted_sum
-from exactdepth2.searches import discrete
-from exactdepth2.searches.fit import fit
-from exactdepth2.searches.outputs import WireOutputs
-from exactdepth2.searches.relaxation import least_regret
+from exactdepth2.proof.searches import discrete
+from exactdepth2.proof.searches.fit import fit
+from exactdepth2.proof.searches.outputs import WireOutputs
+from exactdepth2.proof.searches.relaxation import least_regret
 from tests.searches.problems import example_file, loss, problem, units
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 from flint import fmpq
 
-from exactdepth2.searches import outputs as module
-from exactdepth2.searches.outputs import GateOutputs, WireOutputs, integers
+from exactdepth2.proof.searches import outputs as module
+from exactdepth2.proof.searches.outputs import GateOutputs, WireOutputs, integers
 from tests.searches.problems import problem, units
 
 

@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from exactdepth2.arguments.examples import read_examples
-from exactdepth2.arguments.networks import network_from_json
-from exactdepth2.checks.check import check_examples
-from exactdepth2.files import certificates
+from exactdepth2.learn.examples import read_examples
+from exactdepth2.learn.networks import network_from_json
+from exactdepth2.proof import certificates
+from exactdepth2.proof.check import check_examples
 
 STORED = Path(__file__).parents[1] / "data" / "certificates"
 

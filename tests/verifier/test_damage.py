@@ -4,9 +4,9 @@ import json
 import os
 
 import pytest
-
 from exactdepth2.verifier import cells, reading
 from exactdepth2.verifier.main import main
+
 from tests.verifier.made import stored
 
 TEXT = json.dumps(stored("winnow"))

@@ -7,16 +7,16 @@ from functools import reduce
 from operator import getitem
 
 import pytest
+from exactdepth2.verifier.main import confirm
+from exactdepth2.verifier.statements import Rejected
 from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactdepth2.claims.duality import Proof
-from exactdepth2.claims.judge import IntegerWeights
 from exactdepth2.errors import InputError
 from exactdepth2.paper.networks import Wire
-from exactdepth2.verifier.main import confirm
-from exactdepth2.verifier.statements import Rejected
+from exactdepth2.proof.duality import Proof
+from exactdepth2.proof.judge import IntegerWeights
 from tests.verifier.made import certificate, stored
 
 OTHER_WORD = {"holds": "fails", "fails": "holds", "not-applicable": "holds", "≥": "≤", "≤": "≥"}

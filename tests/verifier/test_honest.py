@@ -4,14 +4,14 @@ from itertools import product
 from random import Random
 
 import pytest
+from exactdepth2.verifier import cells, effort, statements
+from exactdepth2.verifier.main import confirm, main
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdepth2 import InputError, LimitError
-from exactdepth2.arithmetic.reals import ZERO
-from exactdepth2.searches import discrete
-from exactdepth2.verifier import cells, effort, statements
-from exactdepth2.verifier.main import confirm, main
+from exactdepth2.precision import ZERO
+from exactdepth2.proof.searches import discrete
 from tests.sequences import PRINTED_RULES, RULES, comparators, runs
 from tests.verifier.made import STORED, certificate, stored
 

@@ -5,19 +5,19 @@ from itertools import product
 from random import Random
 
 import pytest
+from exactdepth2.verifier import best_loss
+from exactdepth2.verifier.cells import TinyBlocks
+from exactdepth2.verifier.statements import rounded
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactdepth2.claims.duality import priced_bound
 from exactdepth2.errors import LimitError
 from exactdepth2.paper import figure3, section4
 from exactdepth2.paper.intervals import Interval, Undecided
 from exactdepth2.paper.lemmas import least_volume
 from exactdepth2.paper.networks import Gate
 from exactdepth2.paper.theorems import Parameters
-from exactdepth2.verifier import best_loss
-from exactdepth2.verifier.cells import TinyBlocks
-from exactdepth2.verifier.statements import rounded
+from exactdepth2.proof.duality import priced_bound
 
 
 @pytest.mark.parametrize("seed", range(30))

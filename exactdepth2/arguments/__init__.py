@@ -1,1 +1,0 @@
-"""What callers give, read and checked: settings, examples, points, networks and transfers."""

@@ -1,1 +1,0 @@
-"""Exact numbers, proved enclosures and the precision that they need."""

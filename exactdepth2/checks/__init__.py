@@ -1,1 +1,0 @@
-"""Checks as users call them: run a learner, search for evidence, judge, and round the result."""

@@ -1,0 +1,1 @@
+"""From files and frames to examples, and every file that we write."""

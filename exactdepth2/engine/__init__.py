@@ -1,1 +1,0 @@
-"""The fast learners. They give what `paper/` gives, but keep their blocks in trees."""

@@ -1,1 +1,0 @@
-"""Tables and networks as users save them."""

@@ -1,0 +1,175 @@
+"""Starting a cluster of our own, or joining a user's, and leaving nothing behind."""
+
+import asyncio
+import logging
+import os
+import re
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing import resource_tracker
+from typing import Any
+
+import dask.config
+from distributed import Client, LocalCluster, Security, rpc
+
+from exactdepth2.errors import InputError, shown
+from exactdepth2.learn.dask.cluster import Cluster, blame_versions
+
+CONNECT_SECONDS = 5
+"""How long a scheduler may take to answer at first, and to see us off."""
+
+_STARTING = ("newly-created", "connecting")
+_LOCAL_CONFIGURATION = {
+    # Sampling the workers' stacks only slows them.
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.system-monitor.gil.enabled": False,
+    # Dask would set these in our own environment too.
+    "distributed.nanny.pre-spawn-environ": {},
+}
+
+
+@contextmanager
+def local_cluster(workers: int) -> Iterator[Cluster]:
+    """Processes of our own, which listen on the loopback address only."""
+    if os.name != "posix":
+        raise InputError("local workers need Linux or macOS; start a cluster, and give its address")
+    with ExitStack() as held:
+        held.enter_context(_QUIET)
+        with _interrupts_held(), dask.config.set(_LOCAL_CONFIGURATION):
+            processes = held.enter_context(_start(workers))
+            client = Client(processes, set_as_default=False, direct_to_workers=True)  # type: ignore[no-untyped-call]
+            held.callback(client.close)
+        cluster = Cluster(client, workers)
+        held.callback(cluster.close)
+        yield cluster
+
+
+def _start(workers: int) -> LocalCluster:
+    try:
+        return LocalCluster(  # type: ignore[no-untyped-call]
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # else it takes port 8787
+            memory_limit=0,  # max_blocks is the limit; pausing a worker would free nothing
+            silence_logs=logging.CRITICAL + 1,
+        )
+    except RuntimeError as error:
+        raise InputError(
+            'the workers did not start; a script must ask for them under if __name__ == "__main__"'
+        ) from error
+
+
+@contextmanager
+def existing_cluster(scheduler: object) -> Iterator[Cluster]:
+    """A user's cluster, by its address or by a client, which stays open."""
+    with ExitStack() as held:
+        if isinstance(scheduler, Client):
+            # Tasks on one worker share a client, which the first of them may still be starting.
+            deadline = time.monotonic() + CONNECT_SECONDS
+            while scheduler.status in _STARTING and time.monotonic() < deadline:
+                time.sleep(0.01)
+            if scheduler.asynchronous or scheduler.status != "running":
+                raise InputError("the Dask client must be running, and not asynchronous")
+            client = scheduler
+        else:
+            held.enter_context(_QUIET)
+            client = _connect(scheduler)
+            held.callback(client.close)
+        cluster = Cluster(client)
+        held.callback(cluster.close)
+        yield cluster
+
+
+def _connect(address: object) -> Client:
+    if not isinstance(address, str) or not re.fullmatch(r"(\w+://)?[^\s/]+:\d+", address):
+        raise InputError(
+            "the scheduler must be an address such as tcp://127.0.0.1:8786 (or in Python a Dask "
+            f"Client), not {shown(address)}"
+        )
+    versions = None
+    # A client would wait for ever on a port that accepts and says nothing. The thread is for
+    # notebooks, whose own thread has an event loop already.
+    with suppress(Exception), ThreadPoolExecutor(1) as thread:
+        versions = thread.submit(asyncio.run, _versions_at(address)).result()
+    if not versions:
+        raise InputError(
+            f"no Dask scheduler answers at {shown(address)}; start one, or check the address"
+        )
+    try:
+        return _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except Exception as error:
+        blame_versions(versions)
+        raise InputError(
+            f"the Dask scheduler at {shown(address)} answers, but cannot be joined: {shown(error)}"
+        ) from None
+
+
+async def _versions_at(address: str) -> Any:
+    """Those of the scheduler's packages, or None if some other part of Dask answers."""
+    security = Security().get_connection_args("client")  # type: ignore[no-untyped-call]
+    async with asyncio.timeout(CONNECT_SECONDS), rpc(address, connection_args=security) as peer:  # type: ignore[no-untyped-call]
+        return await peer.versions() if (await peer.identity())["type"] == "Scheduler" else None
+
+
+class _Client(Client):
+    """Dask's would wait, and then print a traceback, if it failed to start or to close."""
+
+    def start(self, **settings: Any) -> None:
+        try:
+            super().start(**settings)  # type: ignore[no-untyped-call]
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self, timeout: float | None = None) -> None:
+        try:
+            super().close(timeout or CONNECT_SECONDS)  # type: ignore[no-untyped-call]
+        except TimeoutError:
+            self.status = "closed"
+
+
+class _Quiet:
+    """Dask logs what we handle or report ourselves. Learners may close in any order."""
+
+    def __init__(self) -> None:
+        self._lock, self._learners, self._levels = threading.RLock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._learners += 1
+            if self._learners == 1:
+                for name in ("distributed", "distributed.client", "tornado.application"):
+                    logger = logging.getLogger(name)
+                    self._levels.callback(logger.setLevel, logger.level)
+                    logger.setLevel(logging.CRITICAL + 1)
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._learners -= 1
+            if not self._learners:
+                self._levels.close()
+
+
+_QUIET = _Quiet()
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Ctrl-C and its like wait for the block to end.
+
+    Processes started in it never get them, even if they are sent to the whole group: we stop those.
+    """
+    stops = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, stops)
+    try:
+        resource_tracker.ensure_running()  # which undoes part of the mask
+        signal.pthread_sigmask(signal.SIG_BLOCK, stops)
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -1,0 +1,1 @@
+"""The fast learners. They give what `paper/` gives, without visiting every block."""

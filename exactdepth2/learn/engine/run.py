@@ -1,0 +1,186 @@
+"""A run that looks after its own precision: when a ball is too wide, it replays with more bits."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from exactdepth2.enclosure import Enclosure, enclose
+from exactdepth2.errors import LimitError
+from exactdepth2.learn.blocks import Block
+from exactdepth2.learn.engine.attempts import attempts
+from exactdepth2.learn.engine.blocks import Blocks
+from exactdepth2.learn.engine.experts import Experts, Inputs, ListedExperts
+from exactdepth2.learn.engine.neuron import OutputNeuron
+from exactdepth2.learn.examples import Example
+from exactdepth2.learn.flat_learner import FlatNeuron
+from exactdepth2.learn.settings import Settings
+from exactdepth2.memory import NoRoom
+from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.paper.reals import Undecided, total
+from exactdepth2.precision import ZERO, Attempt, Real, decide, precision
+from exactdepth2.rationals import fraction
+
+T = TypeVar("T")
+_Neuron: TypeAlias = OutputNeuron | FlatNeuron
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a learner predicted before it saw the label, and the loss of that prediction."""
+
+    prediction: Enclosure
+    loss: Enclosure
+
+
+def make_experts(
+    settings: Settings, make_blocks: Callable[[Settings], Blocks] = Blocks
+) -> ListedExperts:
+    return Inputs(settings.N) if settings.neuron else make_blocks(settings)
+
+
+class _Finished(NamedTuple):
+    """The trials finished so far. One assignment replaces it, so no interrupt can tear it."""
+
+    trials: int
+    kept: int
+    blocks: int
+    loss: Real
+    last: Trial | None
+
+
+class Run:
+    """An on-line learner on checked examples. No result depends on the precision that gave it.
+
+    `trials` is a guess at the run's length, which only saves replays.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        trials: int = 0,
+        make: Callable[[Settings], Experts] = make_experts,
+    ) -> None:
+        self.settings = settings
+        self.max_blocks = settings.max_blocks
+        self._finished = _Finished(0, 0, len(settings.projections), ZERO, None)
+        self._make = make
+        self._attempts = list(attempts(settings, trials))
+        """Those that have not yet proved too coarse."""
+        self._kept: list[Example] = []
+        """The trials that left a trace, from which all else can be rebuilt.
+
+        An interrupt may leave one more here than `_finished` counts.
+        """
+        self._experts: Experts | None = None
+        self._neuron: _Neuron | None = None
+
+    @property
+    def trials(self) -> int:
+        return self._finished.trials
+
+    @property
+    def block_count(self) -> int:
+        return self._finished.blocks
+
+    @property
+    def last_trial(self) -> Trial | None:
+        """What `update` last gave, or was about to give when it was interrupted."""
+        return self._finished.last
+
+    @property
+    def patterns(self) -> list[Pattern]:
+        """Those whose splits were kept."""
+        return self._attempt(lambda neuron: neuron.patterns)
+
+    @property
+    def kept(self) -> list[Example]:
+        """The trials that left a trace. Learning them again gives the same learner."""
+        return self._kept[: self._finished.kept]
+
+    def count(self, trials: int) -> None:
+        """Take note of trials that left no trace, which are Winnow's right predictions."""
+        self._finished = self._finished._replace(trials=self.trials + trials)
+
+    def predict(self, x: Pattern) -> Enclosure:
+        return self._attempt(lambda neuron: self._enclose(neuron.predict(x).y_hat))
+
+    def update(self, example: Example) -> Trial:
+        """If this raises, for whatever reason, the trial has not counted."""
+
+        def trial(neuron: _Neuron) -> Trial:
+            prediction = neuron.predict(example.x)
+            loss = neuron.rule.transfer.L(example.y, prediction.z)
+            result = Trial(self._enclose(prediction.y_hat), self._enclose(loss))
+            # Should the update stop half way, the next call starts again from the trials kept.
+            self._neuron = self._experts = None
+            trials, kept, blocks, total_loss, _ = self._finished
+            try:
+                is_kept = neuron.update(prediction, example.y, self.max_blocks)
+            except NoRoom:
+                self._neuron, self._experts = neuron, neuron.experts
+                raise
+            if is_kept:
+                self._kept[kept:] = [example]
+                kept, blocks, total_loss = kept + 1, neuron.blocks, total_loss + loss
+            self._finished = _Finished(trials + 1, kept, blocks, total_loss, result)
+            self._neuron, self._experts = neuron, neuron.experts
+            return result
+
+        before = self._finished
+        try:
+            return self._attempt(trial)
+        except BaseException:
+            if self._finished.trials != before.trials:  # an interrupt came on the way out
+                self._finished, self._neuron, self._experts = before, None, None
+            raise
+
+    def total_loss(self) -> Enclosure:
+        # After an interrupted trial the sum is still good, and a replay could take long.
+        with suppress(Undecided), precision(self._attempts[0].bits):
+            return self._enclose(self._finished.loss)
+        return self._attempt(lambda _: self._enclose(self._finished.loss))
+
+    def blocks(self) -> list[Block]:
+        def listing(neuron: _Neuron) -> list[Block]:
+            patterns, C = tuple(neuron.patterns), None if self.settings.neuron else self.settings.C
+            return [
+                Block(p, label, fraction(vol), *map(self._enclose, W), _patterns=patterns, _box=C)
+                for p, label, vol, W in neuron.listing()
+            ]
+
+        if self.settings.rule.has_rational_weights and not self._attempts[0].is_exact:
+            self._neuron, self._attempts = None, self._attempts[1:]
+        return self._attempt(listing)
+
+    def _enclose(self, value: Real) -> Enclosure:
+        return enclose(value, self.settings.digits)
+
+    def _attempt(self, action: Callable[[_Neuron], T]) -> T:
+        before = self._attempts
+
+        def ask(attempt: Attempt) -> T:
+            if attempt != self._attempts[0]:
+                self._neuron, self._attempts = None, before[before.index(attempt) :]
+            return action(self._neuron or self._replay(attempt.is_exact))
+
+        try:
+            return decide(ask, before)
+        except LimitError as error:
+            if self._attempts != before and not isinstance(error, NoRoom):
+                self._neuron, self._attempts = None, before
+            raise
+
+    def _replay(self, is_exact: bool) -> _Neuron:
+        experts, self._experts = self._experts, None
+        neuron: _Neuron
+        if self.settings.is_own:
+            neuron = FlatNeuron(self.settings, is_exact)
+        else:
+            neuron = OutputNeuron(
+                self.settings.rule, experts or self._make(self.settings), is_exact
+            )
+        loss = total(neuron.trial(x, y, self.block_count)[1] for x, y in self.kept)
+        self._finished = self._finished._replace(loss=loss)
+        self._neuron, self._experts = neuron, neuron.experts
+        return neuron

@@ -1,1 +1,0 @@
-"""The learners as users see them, and their stored form."""

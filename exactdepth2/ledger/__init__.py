@@ -1,1 +1,0 @@
-"""What a learner did on each trial. The claims read this, and nothing of the learner itself."""

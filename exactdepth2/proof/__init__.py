@@ -1,0 +1,1 @@
+"""From a run to verdicts: the judge, the searches, the errata and certificates."""

@@ -1,0 +1,160 @@
+"""Theorem 4.2 on a finite distribution, by enumerating every sample, query and τ."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
+
+from flint import fmpq
+
+from exactdepth2 import limits
+from exactdepth2.data.frames import Form
+from exactdepth2.enclosure import Enclosure, enclose
+from exactdepth2.errors import InputError, LimitError
+from exactdepth2.learn.examples import Example, read_batch
+from exactdepth2.learn.settings import Options, Settings
+from exactdepth2.learn.transfers import require_premises
+from exactdepth2.paper.lemmas import most_cells
+from exactdepth2.paper.theorems import theorem_4_2
+from exactdepth2.precision import ONE, ZERO, decide
+from exactdepth2.proof.conversion import batch_terms, conversion, expectation, lookahead_terms
+from exactdepth2.proof.formatting import claims_to_json, figure, outward, plain, span
+from exactdepth2.proof.lookahead import Lookahead
+from exactdepth2.proof.loss_bounds import Rival, against_the_best
+from exactdepth2.proof.report_table import Sheet
+from exactdepth2.proof.verdicts import Bracket, Claim, all_hold, claim_of, counted
+from exactdepth2.rationals import Number, brief, integer, rational, sequence
+
+_NO_CONSTANTS = "no constants a and b are known for this rate, or for Winnow with U < 1 + δ"
+
+
+@dataclass(frozen=True, repr=False)
+class BatchReport:
+    """The claims `theorem-4.2` and `conversion`, in which `checked` counts the losses summed.
+
+    `bound` is the theorem's right side at the end of `best_loss` that the verdict rests on: the
+    upper if it fails, and otherwise the lower. It is None where no bound is claimed. For
+    Winnow, `separation` is the reading that the best network found meets.
+    """
+
+    claims: Mapping[str, Claim]
+    expected_loss: Enclosure
+    bound: Enclosure | None
+    best_loss: Bracket
+    settings: Mapping[str, object]
+    separation: str | None
+    m: int
+
+    @property
+    def holds(self) -> bool:
+        """Whether every claim that applies holds."""
+        return all_hold(self.claims)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `expected --json` prints, less its `format` and `version`."""
+        return plain(
+            {
+                "settings": {**self.settings, "m": self.m, "digits": self.expected_loss.digits},
+                "claims": claims_to_json(self.claims),
+                "expected_loss": self.expected_loss,
+                "best_loss": outward(self.best_loss),
+                "bound": self.bound,
+                "separation": self.separation,
+            }
+        )
+
+    def __str__(self) -> str:
+        return sheet_of(self).text()
+
+    def __repr__(self) -> str:
+        return f"<BatchReport: {counted(self.claims)}; expected loss {figure(self.expected_loss)}>"
+
+    def _repr_html_(self) -> str:
+        return sheet_of(self).html()
+
+
+def sheet_of(report: BatchReport) -> Sheet:
+    figures = {
+        "Expected loss": figure(report.expected_loss),
+        "Best loss, L_opt": span(report.best_loss),
+        "Bound on the loss": figure(report.bound),
+        "Separation": report.separation or "",
+    }
+    return Sheet({**report.settings, "m": report.m}, report.claims, figures, counted="losses")
+
+
+def check_batch(
+    xs: Iterable[Iterable[Number]],
+    ys: Iterable[Number],
+    m: int,
+    *,
+    masses: Iterable[Number] | None = None,
+    **settings: Unpack[Options],
+) -> BatchReport:
+    """Check Theorem 4.2 for m examples drawn from the rows, uniformly or in proportion to `masses`.
+
+    >>> report = check_batch([[0], [1]], [0, 1], 2, transfer="threshold")
+    >>> report.expected_loss, report.claims["theorem-4.2"].verdict
+    (Enclosure(1/2), 'holds')
+    """
+    checked, examples = read_batch(Form.of(xs, None)[1], ys, settings)
+    return report_batch(checked, examples, m, read_masses(masses, len(examples)))
+
+
+def read_masses(
+    masses: Iterable[object] | None, rows: int, place: Callable[[int], str] = "masses[{}]".format
+) -> list[fmpq]:
+    """Positive numbers, divided by their sum."""
+    given: Sequence[object] = [ONE] * rows if masses is None else sequence(masses, "masses")
+    if len(given) != rows:
+        raise InputError(f"give one mass for each pattern, not {len(given)} for {rows}")
+    numbers = [rational(mass, place(row)) for row, mass in enumerate(given)]
+    for row, mass in enumerate(numbers):
+        if mass <= 0:
+            raise InputError(f"{place(row)}: a mass must be positive, not {brief(mass)}")
+    whole = sum(numbers, ZERO)
+    return [mass / whole for mass in numbers]
+
+
+def report_batch(
+    settings: Settings, examples: Sequence[Example], m: int, masses: Sequence[fmpq]
+) -> BatchReport:
+    """As `check_batch`, on checked examples and masses."""
+    m, digits = integer(m, "the sample size m", least=1), settings.digits
+    _require_enumerable(settings, len(examples), m)
+    require_premises(settings.rule.transfer, settings.U, (y for _, y in examples))
+    found = Lookahead(settings, examples).best(masses)
+    network, lower = found.network, found.lower
+
+    def report(_: object) -> BatchReport:
+        terms = list(batch_terms(settings, examples, masses, m))
+        loss = expectation(terms)
+        best = Rival.of(network, examples, settings, masses)
+        theorem, bound = Claim("not-applicable", note=_NO_CONSTANTS), None
+        if constants := settings.rule.constants:
+            tally = against_the_best(
+                theorem_4_2(settings, constants, m), [loss], lower, [best], settings.rule.is_printed
+            )
+            theorem = replace(claim_of(tally, digits), checked=len(terms), first_failure=None)
+            bound = enclose(tally.sides[1].right, digits)
+        lookahead = list(lookahead_terms(settings, examples, masses, m))
+        return BatchReport(
+            {"theorem-4.2": theorem, "conversion": conversion(terms, lookahead, digits)},
+            enclose(loss, digits),
+            bound,
+            Bracket(enclose(lower, digits), enclose(best.losses[0], digits)),
+            settings.to_batch_json(),
+            best.separation,
+            m,
+        )
+
+    return decide(report, digits)
+
+
+def _require_enumerable(settings: Settings, rows: int, m: int) -> None:
+    steps = (m + 1) * (len(settings.projections) * most_cells(settings.d, min(rows, m + 1)) + m + 1)
+    # The first test keeps the power small.
+    if steps > limits.ENUMERATION or rows ** (m + 1) * steps > limits.ENUMERATION:
+        raise LimitError(
+            f"enumerating the samples of {brief(m)} from {rows:,} rows is past the limit of "
+            f"{limits.ENUMERATION:,} steps; use a smaller m, fewer rows or fewer columns"
+        )

@@ -1,0 +1,55 @@
+"""The best network that we can fit to a sequence, and how much better any other can be."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from flint import fmpq
+
+from exactdepth2.learn.examples import Example
+from exactdepth2.learn.settings import Settings
+from exactdepth2.memory import require_room_for_numpy
+from exactdepth2.paper.networks import Network
+from exactdepth2.precision import ONE, ZERO
+from exactdepth2.proof.duality import Proof, by_pattern
+from exactdepth2.proof.searches.functions import Functions
+
+
+class Fit(NamedTuple):
+    """L_opt is between `lower` and the loss of `network`."""
+
+    network: Network
+    lower: fmpq
+    proof: Proof
+    """Of `lower`."""
+
+
+def fit(
+    settings: Settings,
+    examples: Sequence[Example],
+    functions: Sequence[Functions],
+    masses: Sequence[fmpq] | None = None,
+) -> Fit:
+    """Bracket the least loss, each example's times its mass, of a network with norm at most U.
+
+    The hidden nodes are `functions`, one entry for each projection; a neuron has none. For Winnow
+    the networks are those with |z* − 1| ≥ δ on every example, and if it is monotone, with no
+    negative output weight.
+    """
+    require_room_for_numpy()
+    # These load NumPy, which would double the start-up time of every command.
+    from exactdepth2.proof.searches.convex import fit_convex
+    from exactdepth2.proof.searches.discrete import fit_discrete
+    from exactdepth2.proof.searches.outputs import GateOutputs, WireOutputs
+
+    if not examples:
+        return Fit([], ZERO, Proof())
+    rows = by_pattern(examples, masses or [ONE] * len(examples))
+    patterns, labels = list(rows), list(rows.values())
+    outputs = WireOutputs(patterns) if settings.neuron else GateOutputs(patterns, functions)
+    if settings.rule.transfer.slope is None:
+        weights, lower, proof = fit_discrete(settings, outputs, labels)
+    else:
+        weights, lower, proof = fit_convex(settings.rule.transfer, settings.U, outputs, labels)
+    if any(len(projection.weights) != projection.cells for projection in functions):
+        lower = ZERO  # it was found for some of the hidden nodes only
+    return Fit([(outputs.node(j), u) for j, u in sorted(weights.items()) if u], lower, proof)
