@@ -37,33 +37,17 @@ class Enclosure:
     >>> str(log_two), log_two.lower, "0.6931" in log_two
     ('0.693', Fraction(277, 400), True)
 
-    **Arithmetic.** `+`, `-`, `*`, `/`, `abs` and `sum` take enclosures and plain numbers, and give
-    an enclosure of the true result. A float stands for the decimal that it prints as. The result
-    is often wider, so it prints only as many places as its ends prove, or if they prove none, the
-    ends themselves.
+    Arithmetic gives an enclosure of the true result, which prints only the places that its ends
+    prove. Rounding and ordering are correct, or raise `InputError` if the ends leave them open.
+    `==` says whether the ends are the same. A float stands for the decimal that it prints as.
+    docs/api.md lists the operations.
 
     >>> log_two + log_two, 1 - third, 10_000 * log_two
     (Enclosure(1.39…), Enclosure(2/3), Enclosure([6925.000, 6935.000]))
-
-    **Rounding.** `round` and the formats `f`, `e`, `g` and `%` round the true number correctly, or
-    raise `InputError` if the ends do not prove every digit asked for. Formats are laid out as for
-    a `Decimal`. `round(p, 2)` is an exact enclosure, and `round(p)` an int.
-
     >>> f"{log_two:.2f} {log_two:.0%} {third:.7e}", str(round(log_two, 1))
     ('0.69 69% 3.3333333e-1', '0.7')
-
-    **Order.** `<`, `<=`, `>` and `>=`, and so `min`, `max` and `sorted`, raise `InputError` if the
-    ends leave the answer open, as they do for two inexact results that print alike. `key=float`
-    orders any results, without proof. `==` never raises: it says whether the ends are the same,
-    and takes a float at its binary value, as `Fraction` does.
-
     >>> third < log_two < 0.7, max(third, log_two)
     (True, Enclosure(0.693…))
-
-    **Floats.** `float(p)` is the double nearest to the midpoint, and proves nothing. Nor does what
-    is made from it: `math.exp(p)`, `"%f" % p`, `astype(float)`, or pandas' `mean`. NumPy and pandas
-    hold enclosures as objects, and their operators, `sum`, `cumsum` and sorting keep the proof.
-    They widen an array of float32 to doubles before it meets an enclosure.
     """
 
     lower: Fraction
@@ -85,11 +69,11 @@ class Enclosure:
         return self.lower <= fraction(value) <= self.upper
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, Enclosure):
-            return (self.lower, self.upper) == (other.lower, other.upper)
-        return self.is_exact and bool(self.lower == other)
+        that = _operand(other)
+        return that is not None and (self.lower, self.upper) == (that.lower, that.upper)
 
     def __hash__(self) -> int:
+        """That of the equal `Fraction`. The float 0.01 has another, so it finds no such key."""
         return hash(self.midpoint)
 
     def __bool__(self) -> bool:

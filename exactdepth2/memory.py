@@ -13,8 +13,11 @@ from exactdepth2.errors import LimitError
 
 _SECONDS_BETWEEN_LOOKS = 0.02
 _MEMBERSHIP, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
-_CGROUP_NAMES = {"": ("memory.max", "anon"), "memory": ("memory.limit_in_bytes", "total_rss")}
-"""By controller, for versions 2 and 1: the file with the limit, and the count of what is used."""
+_CGROUP_NAMES = {
+    "": ("memory.max", "anon", "shmem"),
+    "memory": ("memory.limit_in_bytes", "total_rss", "total_shmem"),
+}
+"""By controller, for versions 2 and 1: the file with the limit, and the counts of what is used."""
 
 _next_look = 0.0
 _last_size = sys.maxsize
@@ -76,7 +79,8 @@ def _ulimits() -> Iterator[tuple[int, str]]:
 def _cgroups() -> Iterator[tuple[int, str]]:
     """Docker and Slurm set these, on the process's own group or on one above it.
 
-    Cached files are not counted as used, because the kernel drops them before it kills.
+    Cached files are not counted as used, because the kernel drops them before it kills. Shared
+    memory is, because it cannot.
     """
     for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else ():
         _, controllers, path = line.split(":", 2)
@@ -85,5 +89,6 @@ def _cgroups() -> Iterator[tuple[int, str]]:
             for folder in (_CGROUPS / controllers / each for each in (group, *group.parents)):
                 with suppress(OSError, ValueError):  # no such file, or the limit is "max"
                     most = int((folder / names[0]).read_text())
-                    counts = (folder / "memory.stat").read_text().split()
-                    yield most - int(counts[counts.index(names[1]) + 1]), "the cgroup's limit"
+                    counts = map(str.split, (folder / "memory.stat").read_text().splitlines())
+                    used = sum(int(count) for name, count in counts if name in names[1:])
+                    yield most - used, "the cgroup's limit"

@@ -4,6 +4,7 @@ Rational with rational is exact, and anything with a ball is a ball that holds t
 Overlapping balls answer False to every comparison, so all decisions go through `sign`.
 """
 
+import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -25,6 +26,16 @@ ONE = fmpq(1)
 _precision_lock = threading.RLock()
 _callers_bits = ContextVar("callers_bits", default=0)
 """Arb's precision as it was before this thread took its turn."""
+
+
+def _forget_other_threads() -> None:
+    """A forked child has only the thread that forked, so no other will ever give up its turn."""
+    global _precision_lock
+    _precision_lock = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):  # Windows has no fork
+    os.register_at_fork(after_in_child=_forget_other_threads)
 
 
 def settled(value: Real) -> Real:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
+from math import floor
 from typing import Any, SupportsFloat, TypeAlias, TypeVar
 
 from flint import fmpq, fmpz
@@ -32,16 +33,21 @@ _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[
 def rational(value: object, name: str = "") -> fmpq:
     """The exact value of an int, Fraction, string, Decimal, float or NumPy scalar.
 
-    A float stands for the decimal that it prints as, which is what its author typed.
+    A whole float is that integer. Any other stands for the decimal that it prints as, which is
+    what its author typed.
 
     >>> rational("1e-3"), rational(0.1), rational("-2/6")
     (1/1000, 1/10, -1/3)
     """
-    if isinstance(value, fmpq | fmpz):
+    if isinstance(value, fmpq | fmpz | int):
         return fmpq(value)
+    prefix = f"{name}: " if name else ""
+    if getattr(getattr(value, "dtype", None), "kind", "") in ("m", "M"):  # NumPy's are integers
+        raise InputError(f"{prefix}{shown(value)} is a time, not a number; convert it to one unit")
     if isinstance(value, numbers.Rational):
         return fmpq(int(value.numerator), int(value.denominator))
-    prefix = f"{name}: " if name else ""
+    if isinstance(value, numbers.Real) and float(value).is_integer() and value == floor(value):
+        return fmpq(floor(value))
     if isinstance(value, str | Decimal | numbers.Real):
         return _parse(str(value), prefix)
     if getattr(value, "shape", None) == () and hasattr(value, "item"):  # NumPy's bool, 0-d arrays

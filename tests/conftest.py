@@ -49,3 +49,19 @@ def arithmetic_put_back():
     gc.collect()
     ARITHMETIC.set(before[0])
     ctx.prec = before[1]
+
+
+@pytest.fixture
+def interrupt(monkeypatch):
+    """`interrupt("Learning", 3)` presses Ctrl-C in a command, after three steps of that phase."""
+
+    def after(phase, steps, stop=KeyboardInterrupt):
+        def track(_, items, heading):
+            for count, item in enumerate(items):
+                if (heading, count) == (phase, steps):
+                    raise stop
+                yield item
+
+        monkeypatch.setattr("exactdepth2.cli.output.Terminal.track", track)
+
+    return after

@@ -59,13 +59,13 @@ def test_a_cap_too_low_for_numpy_is_a_limit(line, tmp_path):
 @pytest.mark.parametrize(
     ("membership", "folder", "limit", "unlimited", "stat"),
     [
-        ("0::/job/step\n", "", "memory.max", "max", "anon 300\nfile 650\n"),
+        ("0::/job/step\n", "", "memory.max", "max", "anon 200\nfile 650\nshmem 100\n"),
         (
             "5:cpu:/other\n4:memory:/job/step\n0::/\n",
             "memory",
             "memory.limit_in_bytes",
             "9223372036854771712",
-            "cache 650\nrss 0\ntotal_rss 300\n",
+            "cache 650\nrss 0\ntotal_rss 200\ntotal_shmem 100\n",
         ),
     ],
     ids=["version 2", "version 1"],

@@ -46,19 +46,13 @@ def test_queries_are_matched_by_name(command):
 
 
 @pytest.mark.parametrize("flags", ["", "--transfer threshold", "--profile printed -U 1"])
-def test_an_interrupted_check_reports_on_the_trials_that_it_finished(command, monkeypatch, flags):
+def test_an_interrupted_check_reports_on_the_trials_that_it_finished(command, interrupt, flags):
     rows = ["1,2,1\n", "-1,0,0\n", "2,2,1\n", "0,-2,0\n", "1,1,0\n"]
     line = f"check data -P 2 --against net --json {flags}"
     network = '{"nodes": [{"inputs": [0], "weights": [0, 1], "output": "2"}]}'
     expected = command(line, data="".join(rows[:3]), net=network).json
 
-    def track(examples, heading):
-        yield from examples[:3]
-        if heading == "Learning":
-            raise KeyboardInterrupt
-        yield from examples[3:]
-
-    monkeypatch.setattr("exactdepth2.cli.output.track", track)
+    interrupt("Learning", 3)
     stopped = command(line, data="".join(rows))
     assert (stopped.status, stopped.err) == (130, "Interrupted after 3 trials.\n")
     assert (expected["complete"], stopped.json["complete"]) == (True, False)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from exactdepth2 import Learner
-from exactdepth2.cli import output, signals
+from exactdepth2.cli import signals
 
 TABLE = "3,1,1\n-1,2,0\n0,-2,0\n2,2,1\n"
 STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
@@ -44,13 +44,13 @@ def test_sigterm_prints_and_saves_the_finished_trials(tmp_path):
 import signal
 from exactdepth2.cli import output
 
-def track(items, heading):
+def track(_, items, heading):
     for count, item in enumerate(items):
         if count == 2:
             signal.raise_signal(signal.SIGTERM)
         yield item
 
-output.track = track
+output.Terminal.track = track
 {STARTS[1]}"""
     done = python(script, "run", "-", "--json", "--save", tmp_path / "saved", input=TABLE)
     result = json.loads(done.stdout)
@@ -117,15 +117,9 @@ class TestSignals:
         ("weights points --minimal", "Minimising", "cells", "cell"),
     ],
 )
-def test_ctrl_c_keeps_the_finished_results(command, monkeypatch, line, phase, key, noun):
-    def track(items, heading):
-        yield from items[:finished] if heading == phase else items
-        if heading == phase:
-            raise KeyboardInterrupt
-
+def test_ctrl_c_keeps_the_finished_results(command, interrupt, line, phase, key, noun):
     whole = command(f"{line} --json", data=TABLE, points="1,1\n0,5\n-2,3\n").json
-    monkeypatch.setattr(output, "track", track)
-    finished = 2
+    interrupt(phase, 2)
     part = command(f"{line} --json")
     assert (part.status, part.err) == (130, f"Interrupted on {noun} 3.\n")
     assert (whole["complete"], part.json["complete"]) == (True, False)
@@ -133,7 +127,7 @@ def test_ctrl_c_keeps_the_finished_results(command, monkeypatch, line, phase, ke
     table = command(f"{line} --all")
     rows = [row for row in table.out.splitlines()[2:] if row.strip()[:1].isdigit()]
     assert (table.status, len(rows)) == (130, 2)
-    finished = 0
+    interrupt(phase, 0)
     assert command(f"{line} --json") == (130, "", "")
 
 

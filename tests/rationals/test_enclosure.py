@@ -139,3 +139,11 @@ def test_lists_arrays_and_series_keep_the_proof():
     assert series.astype(float)[1] == math.log(2)
     with pytest.raises(InputError, match="too close"):
         pd.Series([ln(2, 3)]).gt(0.693)
+
+
+@pytest.mark.parametrize("hundredth", [0.01, np.float32(0.01), Fraction(1, 100)])
+def test_equality_agrees_with_order(hundredth):
+    exact = Enclosure(Fraction(1, 100), Fraction(1, 100), 2)
+    assert (exact <= hundredth, exact >= hundredth, exact == hundredth) == (True, True, True)
+    assert exact != Fraction(0.01)
+    assert exact not in (float("nan"), "0.01", None)

@@ -63,3 +63,14 @@ def test_numbers_past_pythons_own_limit_survive_a_round_trip():
 def test_whatever_is_accepted_means_what_it_does_to_fraction(typed):
     with suppress(InputError, LimitError):
         assert fraction(typed) == Fraction(typed.replace(" ", ""))
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64, float])
+def test_a_whole_float_is_that_integer(kind):
+    assert [rational(kind(2**power)) for power in (27, 70)] == [2**27, 2**70]
+
+
+@pytest.mark.parametrize("value", [np.timedelta64(3, "s"), np.datetime64("2020-01-01", "ns")])
+def test_a_time_is_no_number(value):
+    with pytest.raises(InputError, match="is a time"):
+        rational(value)
