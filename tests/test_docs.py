@@ -12,6 +12,9 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "benchmarks/README.md"]
 
+COMMAND = r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?"
+"""A command, what it prints, and the status that `echo $?` shows. Without that, the status is 0."""
+
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
@@ -28,16 +31,18 @@ def test_commands_print_what_the_page_shows(page, tmp_path):
     (tmp_path / ".venv").symlink_to(sys.prefix)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     session = "".join(blocks(page, "console"))
-    for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", session, re.M):
-        printed = subprocess.run(
+    for command, shown, status in re.findall(COMMAND, session, re.M):
+        done = subprocess.run(
             ["bash", "-c", command],
             cwd=tmp_path,
             env=os.environ | {"PATH": path},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
-        ).stdout
+        )
+        printed = done.stdout
         assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+        assert done.returncode == int(status or 0), command
 
 
 @pages_with("pycon")
@@ -52,10 +57,24 @@ def test_python_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_paths_lead_somewhere(page):
     text = page.read_text("utf-8")
-    links = [page.parent / link for link in re.findall(r"\]\((?!http)([^)#]+)", text)]
-    folders = "exactdepth2|tests|proofs_checks|examples|benchmarks"
-    paths = [ROOT / path for path in re.findall(rf"`((?:{folders})/[\w/.]+)`", text)]
-    assert [path for path in links + paths if not path.exists()] == []
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text)
+    places = [(page.parent / (name or page.name), anchor) for name, anchor in links]
+    folders = "exactdepth2|tests|proofs_checks|examples|benchmarks|docs"
+    places += [(ROOT / path, "") for path in re.findall(rf"`((?:{folders})/[\w/.]+)`", text)]
+    assert [path for path, _ in places if not path.exists()] == []
+    assert [(path.name, at) for path, at in places if at and at not in anchors(path)] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return [re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_pages_that_the_code_and_stored_reports_name_exist():
+    files = [*ROOT.glob("exactdepth2/**/*.py"), *ROOT.glob("tests/data/certificates/*.json")]
+    named = {n for file in files for n in re.findall(r"docs/[\w-]+\.md", file.read_text("utf-8"))}
+    assert "docs/errata.md" in named
+    assert [name for name in named if not (ROOT / name).exists()] == []
 
 
 def test_ci_runs_the_readmes_test_command():
