@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
@@ -15,6 +15,7 @@ from exactdepth2.data.scales import (
     require_integers,
     require_neuron_inputs,
 )
+from exactdepth2.data.tables import Table
 from exactdepth2.errors import InputError, LabelError
 from exactdepth2.geometry.arrangement import input_range
 from exactdepth2.geometry.cells import forecast
@@ -162,3 +163,20 @@ def forecast_blocks(settings: Settings, examples: Sequence[Example], all_cells: 
     projections = ([tuple([x[i] for i in p]) for x in rows] for p in settings.projections)
     keeps_all = all_cells or (settings.C > 0 and not settings.rule.is_mistake_driven)
     return forecast(projections, settings.d, settings.max_blocks if keeps_all else None)
+
+
+def prepare(
+    table: Table,
+    options: Options,
+    model: Literal["online", "batch", "lookahead"] = "online",
+    all_cells: bool = False,
+) -> tuple[Settings, list[Example]]:
+    """The settings for a whole table, which gives N and P, and its examples, all checked."""
+    if model != "online":
+        read = read_batch if model == "batch" else read_lookahead
+        return read(table.inputs, table.labels, options, table.place)
+    settings, examples = read_examples(
+        table.inputs, table.labels, options, table.place, table.scale, table.written
+    )
+    forecast_blocks(settings, examples, all_cells)
+    return settings, examples

@@ -1,142 +1,124 @@
-"""A user's own rule or prior, on the paper's flat list of blocks with the fast geometry."""
+"""The paper's algorithm on a flat list of blocks, for any rule and any prior."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from flint import fmpq
-
-from exactdepth2.errors import InputError, located, shown
 from exactdepth2.geometry.cells import require_room
-from exactdepth2.geometry.polyhedra import FastPolyhedron
-from exactdepth2.learn.blocks import Region
-from exactdepth2.learn.engine.experts import Expert, Firing
-from exactdepth2.learn.engine.neuron import Prediction
-from exactdepth2.learn.flat_recorder import FlatLearner
-from exactdepth2.learn.guarded import bare
+from exactdepth2.learn import priors, ties
+from exactdepth2.learn.engine.experts import Expert
 from exactdepth2.learn.rules import OwnRule
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper import figure2, figure3
-from exactdepth2.paper.algorithm import Pattern, TrialSteps, WeightedBlock
-from exactdepth2.paper.reals import Rational, Real, enclosed, exact, is_rational
-from exactdepth2.rationals import fraction
+from exactdepth2.paper.algorithm import Algorithm, Pattern, TrialSteps, WeightedBlock
+from exactdepth2.paper.polyhedra import Polyhedron
+from exactdepth2.paper.reals import Rational, Real, differ, enclosed, exact, ratio
+from exactdepth2.paper.theorems import Parameters
 
 
-class OwnBlocks:
-    """Figure 3's blocks, each with the prior's measure in place of its volume if there is a prior.
+class FlatLearner(Algorithm):
+    """Figure 2 or 3, told of two ties that enclosures would blur: z = 0, and an idle update.
 
-    A block of measure 0 holds no node, and is left out. `kept` is the learner's list of patterns.
+    Unless it `is_exact`, weights become enclosures, which are faster than long rationals.
+    `weigh` and what follows it are for `Run`, which asks the same of the engine's neuron.
     """
 
-    def __init__(self, settings: Settings, kept: Sequence[Pattern]) -> None:
-        self._settings, self._kept = settings, kept
+    experts = None
 
-    def boxes(self) -> list[WeightedBlock]:
-        s = self._settings
-        return self._measured(figure3.boxes(s.N, s.d, s.C, FastPolyhedron), [])
-
-    def split(self, blocks: Sequence[WeightedBlock], x: Pattern) -> list[WeightedBlock]:
-        if self._settings.prior is None:
-            return figure3.split(blocks, x)
-        result, patterns = [], [*self._kept, x]
-        for B in blocks:
-            parts = figure3.split([B], x)
-            result += (
-                self._measured(parts, patterns) if parts[1:] else [parts[0]._replace(vol=B.vol)]
-            )
-        return result
-
-    def _measured(
-        self, blocks: list[WeightedBlock], patterns: Sequence[Pattern]
-    ) -> list[WeightedBlock]:
-        if (prior := self._settings.prior) is None:
-            return blocks
-        measured = []
-        for B in blocks:
-            label = "".join(map(str, B.outputs))
-            region = Region(
-                B.projection, label, fraction(B.vol), _patterns=patterns, _box=self._settings.C
-            )
-            with located(f"the prior of the block {shown(label)} on the inputs {B.projection}"):
-                if not is_rational(measure := bare(prior(region))) or measure < 0:
-                    raise InputError(f"it must be a rational that is not negative, not {measure}")
-            measured += [B._replace(vol=measure)] * bool(measure)
-        if not measured:
-            raise InputError(
-                "the prior is 0 on every box, or on both parts of a block on which it was not"
-            )
-        return measured
-
-
-class OwnLearner(FlatLearner):
-    """Unless it `is_exact`, a rule's weights become balls, which is faster than long rationals."""
-
-    def __init__(self, settings: Settings, is_exact: bool) -> None:
+    def __init__(self, p: Parameters, is_exact: bool = True, polyhedra: Any = Polyhedron) -> None:
+        self._p, self._is_exact = p, is_exact
+        self._with_prior = p if isinstance(p, Settings) and p.prior is not None else None
+        self._is_own = isinstance(p.rule, OwnRule)
+        self._knows_ties = not (self._is_own or p.rule.has_rational_weights)
+        self._errors: list[Real] = []
         self.patterns: list[Pattern] = []
-        geometry, rule = OwnBlocks(settings, self.patterns), settings.rule
-        self._is_own, self._is_exact = isinstance(rule, OwnRule), is_exact
-        super().__init__(
-            rule.fresh() if isinstance(rule, OwnRule) else rule,
-            figure2.inputs(settings.N) if settings.neuron else geometry.boxes(),
-            figure2.receive if settings.neuron else geometry.split,
-            is_exact,
-        )
+        """Those whose splits were kept."""
+        self.last_change = 0
+        """How many of those had passed when the weights last changed."""
+        if p.neuron:
+            blocks = figure2.inputs(p.N)
+        elif self._with_prior:
+            blocks = priors.boxes(self._with_prior)
+        else:
+            blocks = figure3.boxes(p.N, p.d, p.C, polyhedra)
+        rule = p.rule.fresh() if isinstance(p.rule, OwnRule) else p.rule
+        super().__init__(rule, blocks, self._receive)
+
+    @classmethod
+    def of(cls, p: Parameters, is_exact: bool = True, polyhedra: Any = Polyhedron) -> "FlatLearner":
+        return cls(p, is_exact, polyhedra)
+
+    def _receive(self, blocks: Sequence[WeightedBlock], x: Pattern) -> list[WeightedBlock]:
+        self._x = x
+        if self._with_prior:
+            return priors.split(self._with_prior, blocks, [*self.patterns, x])
+        return figure2.receive(blocks, x) if self._p.neuron else figure3.split(blocks, x)
 
     def weighted_sum(self, blocks: list[WeightedBlock]) -> Real:
-        return (
-            exact(self.rule.weighted_sum(blocks)) if self._is_own else super().weighted_sum(blocks)
-        )
+        z = exact(super().weighted_sum(blocks))
+        if not self._knows_ties or differ(z, 0):
+            return z
+        past = ((B.vol * B.h, ties.past_errors(self._errors, B.outputs)) for B in blocks if B.h)
+        return ratio(0) if ties.sum_is_zero(past) else z
 
     def update(
         self, blocks: list[WeightedBlock], y: Rational, y_hat: Real
     ) -> list[WeightedBlock] | None:
-        if not self._is_own:
-            return super().update(blocks, y, y_hat)
-        updated = self.rule.update(blocks, y, y_hat)
-        pairs = zip(blocks, updated or blocks, strict=True)
-        if all(_same(B.w_plus, new.w_plus) and _same(B.w_minus, new.w_minus) for B, new in pairs):
-            return updated  # the rule handed the weights back, so they keep their names
-        self.last_change = len(blocks[0].outputs)
-        if self._is_exact or not updated:
+        is_idle = self._knows_ties and (y == y_hat or not any(B.h for B in blocks))
+        updated = blocks if is_idle else super().update(blocks, y, y_hat)
+        if updated is None:
+            return None
+        self._errors.append(y - y_hat)
+        self.patterns.append(self._x)
+        if is_idle or (self._is_own and all(map(_has_same_weights, blocks, updated))):
+            return updated
+        self.last_change = len(self.patterns)
+        if self._is_exact:
             return updated
         return [B.weighted(enclosed(B.w_plus), enclosed(B.w_minus)) for B in updated]
 
-    def trial(self, x: Pattern, y: Rational) -> TrialSteps:
-        trial = super().trial(x, y)
-        self.patterns += [x] * trial.is_kept
-        return trial
+    def weigh(self, x: Pattern) -> TrialSteps:
+        """The first half of a trial, which changes nothing."""
+        split = self.receive(self.blocks, x)
+        z = self.weighted_sum(split)
+        return TrialSteps(z, self.rule.transfer.phi(z), split, False)
+
+    def learn(self, weighed: TrialSteps, y: Rational, max_blocks: int) -> bool:
+        """The second half. Every trial leaves a trace, because a rule may count them."""
+        require_room(len(weighed.split), max_blocks)
+        self.blocks = self.update(weighed.split, y, weighed.y_hat) or self.blocks
+        return True
+
+    @property
+    def block_count(self) -> int:
+        return len(self.blocks)
+
+    def listing(self) -> Iterator[Expert]:
+        for B in self.blocks:
+            label = "" if self._p.neuron else "".join(map(str, B.outputs))
+            yield Expert(B.projection, label, B.vol, [B.w_plus * B.vol, B.w_minus * B.vol])
 
 
-def _same(old: Real, new: Real) -> bool:
-    return old is new or bool(old == new)
+def _has_same_weights(old: WeightedBlock, new: WeightedBlock) -> bool:
+    """An enclosure is not equal even to itself, so one that a rule hands back is known by `is`."""
+    pairs = (old.w_plus, new.w_plus), (old.w_minus, new.w_minus)
+    return all(w is new_w or w == new_w for w, new_w in pairs)
 
 
 class FlatNeuron:
-    """An `OwnLearner`, with what `run.Run` asks of an `OutputNeuron`."""
+    """A `FlatLearner` under the names that `Run` still uses."""
 
     experts = None
 
     def __init__(self, settings: Settings, is_exact: bool) -> None:
-        self._learner, self._is_neuron = OwnLearner(settings, is_exact), settings.neuron
-        self.rule, self.patterns = settings.rule, self._learner.patterns
+        from exactdepth2.geometry.polyhedra import FastPolyhedron
+
+        self._learner = learner = FlatLearner(settings, is_exact, FastPolyhedron)
+        self.rule, self.patterns, self.listing = settings.rule, learner.patterns, learner.listing
+        self.predict, self.update = learner.weigh, learner.learn
 
     @property
     def blocks(self) -> int:
-        return len(self._learner.blocks)
+        return self._learner.block_count
 
-    def predict(self, x: Pattern) -> Prediction:
-        split = self._learner.receive(self._learner.blocks, x)
-        z = self._learner.weighted_sum(split)
-        return Prediction(x, z, self.rule.transfer.phi(z), Firing((), len(split)))
-
-    def update(self, prediction: Prediction, y: fmpq, max_blocks: int) -> Any:
-        """Every trial leaves a trace, because a rule may count them."""
-        require_room(prediction.firing.blocks, max_blocks)
-        return self._learner.trial(prediction.x, y)
-
-    def trial(self, x: Pattern, y: fmpq, max_blocks: int) -> tuple[None, Real, None]:
+    def trial(self, x: Pattern, y: Rational, max_blocks: int) -> tuple[None, Real, None]:
         return None, self.rule.transfer.L(y, self._learner.trial(x, y).z), None
-
-    def listing(self) -> Iterator[Expert]:
-        for B in self._learner.blocks:
-            label = "" if self._is_neuron else "".join(map(str, B.outputs))
-            yield Expert(B.projection, label, B.vol, [B.w_plus * B.vol, B.w_minus * B.vol])

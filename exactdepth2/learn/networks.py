@@ -1,16 +1,22 @@
 """Networks in their stored form, which docs/formats.md describes."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
+from typing import TypeAlias, TypeVar
 
 from flint import fmpq
 
-from exactdepth2.errors import InputError, shown
+from exactdepth2.data.json_files import read_json
+from exactdepth2.data.text import source_name
+from exactdepth2.errors import InputError, located, shown
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.networks import Gate, Network, Wire
 from exactdepth2.paper.theorems import Parameters
 from exactdepth2.rationals import brief, integer, json_integer, rational, sequence, text
 
 FORMAT = "exactdepth2.network"
+NetworkSource: TypeAlias = Mapping[str, object] | str | PathLike[str]
+_Weight = TypeVar("_Weight", int, fmpq)
 
 
 def network_to_json(network: Network, settings: Settings) -> dict[str, object]:
@@ -28,6 +34,19 @@ def network_to_json(network: Network, settings: Settings) -> dict[str, object]:
         if isinstance(unit, Gate)
     ]
     return header | {"nodes": nodes}
+
+
+def document_of(source: NetworkSource) -> object:
+    return read_json(fspath(source)) if isinstance(source, str | PathLike) else source
+
+
+def read_network(source: NetworkSource, settings: Settings) -> Network:
+    """The network in a file, or in a mapping of the same shape."""
+    document = document_of(source)
+    if not isinstance(source, str | PathLike):
+        return network_from_json(document, settings)
+    with located(source_name(fspath(source))):
+        return network_from_json(document, settings)
 
 
 def network_from_json(document: object, settings: Settings) -> Network:
@@ -61,6 +80,14 @@ def _list(document: object, key: str, owner: str) -> list[object]:
 def _node(node: object, name: str, settings: Settings) -> tuple[Gate, fmpq]:
     inputs = [integer(i, f"an input of {name}", least=0) for i in _list(node, "inputs", name)]
     weights = [integer(c, f"a weight of {name}") for c in _list(node, "weights", name)]
+    gate = Gate(*placed(inputs, weights, name, settings))
+    return gate, rational(_field(node, "output", name), f"the output of {name}")
+
+
+def placed(
+    inputs: Sequence[int], weights: Sequence[_Weight], name: str, settings: Settings
+) -> tuple[tuple[int, ...], tuple[_Weight, ...]]:
+    """A node's projection, and its weights on that."""
     if len(weights) != len(inputs) + 1:
         raise InputError(f"{name} needs {len(inputs) + 1} weights: the bias, then one an input")
     if len(set(inputs)) != len(inputs) or len(inputs) > settings.d:
@@ -70,9 +97,8 @@ def _node(node: object, name: str, settings: Settings) -> tuple[Gate, fmpq]:
     # A node of smaller fan-in belongs to the first projection that has its inputs.
     given = dict(zip(inputs, weights[1:], strict=True))
     spare = [i for i in range(settings.d) if i not in given][: settings.d - len(inputs)]
-    projection = tuple(sorted(inputs + spare))
-    gate = Gate(projection, (weights[0], *(given.get(i, 0) for i in projection)))
-    return gate, rational(_field(node, "output", name), f"the output of {name}")
+    projection = tuple(sorted([*inputs, *spare]))
+    return projection, (weights[0], *(given.get(i, 0 * weights[0]) for i in projection))
 
 
 def is_in_box(network: Network, p: Parameters) -> bool:

@@ -1,10 +1,11 @@
 """A learner's settings: what users may give, and the checked result with its defaults filled in."""
 
-from collections.abc import Callable, Iterable, Mapping
+import inspect
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeVar
 
 from flint import fmpq
 
@@ -21,10 +22,14 @@ from exactdepth2.paper.transfers import IDENTITY, LOGISTIC, THRESHOLD, TRANSFERS
 from exactdepth2.rationals import Number, brief, integer, rational, sequence, text
 
 PROFILES = ("corrected", "printed")
+_LETTERS = {"d": "fan_in", "P": "range", "C": "box", "U": "norm"}
+"""The paper's letters, which the protocol and the JSON output use too."""
+_GREEK = dict.fromkeys(("eta", "η", "alpha", "α"), "rate") | {"δ": "delta", "phi": "transfer"}
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class Options(TypedDict, total=False):
-    """The keyword arguments of every learner; docs/settings.md describes them."""
+    """The keyword arguments of every learner; docs/commands.md describes them."""
 
     transfer: str | Transfer
     profile: str
@@ -40,6 +45,36 @@ class Options(TypedDict, total=False):
     digits: int
     rule: rules.Rule | type[rules.Rule] | None
     prior: Callable[[Any], Any] | None
+
+
+DEFAULTS = Options(
+    transfer="logistic",
+    profile="corrected",
+    fan_in=2,
+    norm=4,
+    delta=1,
+    monotone=False,
+    neuron=False,
+    digits=30,
+)
+"""The others are None, and follow from these or from the table."""
+
+
+def shows_settings(without: Collection[str] = ()) -> Callable[[_Function], _Function]:
+    """Have `help` and `inspect.signature` list the keywords that a last `**settings` stands for."""
+
+    def decorate(function: _Function) -> _Function:
+        signature = inspect.signature(function)
+        *own, _ = signature.parameters.values()
+        settings = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=DEFAULTS.get(name))
+            for name in Options.__annotations__
+            if name not in without and name not in signature.parameters
+        ]
+        vars(function)["__signature__"] = signature.replace(parameters=[*own, *settings])
+        return function
+
+    return decorate
 
 
 @dataclass(frozen=True)
@@ -89,12 +124,11 @@ class Settings(Parameters):
 
 def resolve(inputs: Number, options: Options, default_range: int | None = None) -> Settings:
     """Check `options` for patterns of `inputs` numbers, and fill in the defaults."""
-    for name in options.keys() - Options.__annotations__.keys():
-        known = ", ".join(Options.__annotations__)
-        raise InputError(f"there is no setting {shown(name)}; the settings are {known}")
+    require_known(options)
+    options = DEFAULTS | options
     N = integer(inputs, "the number of inputs", least=1)
     neuron = _switch(options.get("neuron"), "neuron")
-    d = min(N, integer(options.get("fan_in", 2), "the fan-in d", least=1))
+    d = min(N, integer(options["fan_in"], "the fan-in d", least=1))
     given_range = options.get("range")
     if given_range is None and default_range is None and not neuron:
         raise InputError("give range=P, the largest size that an input may have")
@@ -106,24 +140,32 @@ def resolve(inputs: Number, options: Options, default_range: int | None = None) 
         _require_projections(N, d)
         C = read_box(options.get("box"), d, P)
     require_room(comb(N, d), max_blocks)
-    U = _positive(options.get("norm", 4), "the norm U")
-    delta = _positive(options.get("delta", 1), "the separation delta")
+    U = _positive(options["norm"], "the norm U")
+    delta = _positive(options["delta"], "the separation delta")
     if delta > 1:
         raise InputError(f"the separation delta must be at most 1, not {brief(delta)}")
-    profile = _choice(options.get("profile", "corrected"), "profile", PROFILES)
+    profile = _choice(options["profile"], "profile", PROFILES)
     rule = _rule(options, neuron, profile == "printed", U, delta)
     if options.get("rule") is not None:
         rule = rules.OwnRule(options["rule"], rule, delta)
     if (prior := options.get("prior")) is not None and (neuron or not callable(prior)):
         raise InputError("a prior is a function of a block, and a single neuron has no blocks")
-    digits = read_digits(options.get("digits", 30))
+    digits = read_digits(options["digits"])
     return Settings(rule, profile, neuron, N, d, P, C, max_blocks, digits, prior)
+
+
+def require_known(names: Iterable[str]) -> None:
+    for name in names:
+        if keyword := (_LETTERS | _GREEK).get(name):
+            raise InputError(f"there is no setting {name!r}; the paper's {name} is {keyword}=")
+        if name not in Options.__annotations__:
+            known = ", ".join(Options.__annotations__)
+            raise InputError(f"there is no setting {shown(name)}; the settings are {known}")
 
 
 def options_of(settings: Mapping[str, Any]) -> Options:
     """The keyword arguments that the protocol's settings stand for."""
-    names = {"d": "fan_in", "P": "range", "C": "box", "U": "norm"}
-    names |= {name: name for name in ("transfer", "profile", "monotone", "delta", "rate")}
+    names = _LETTERS | {name: name for name in ("transfer", "profile", "monotone", "delta", "rate")}
     given: Any = {names[key]: settings[key] for key in names if settings.get(key) is not None}
     return Options(**given)  # type: ignore[typeddict-item]
 
@@ -146,7 +188,7 @@ def _require_projections(N: int, d: int) -> None:
 
 
 def _rule(options: Options, neuron: bool, printed: bool, U: fmpq, delta: fmpq) -> LearningRule:
-    given_rate, given = options.get("rate"), options.get("transfer", "logistic")
+    given_rate, given = options.get("rate"), options["transfer"]
     rate = None if given_rate is None else _positive(given_rate, "the rate")
     monotone = _switch(options.get("monotone"), "monotone")
     transfer = (
