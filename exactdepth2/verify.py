@@ -219,7 +219,7 @@ def smaller(x: Number, y: Number) -> Number:
 
 def nearest(x: Number, places: int, over: Number = ONE) -> int:
     """x/over in units of 10^−places, rounded to nearest, with ties to even."""
-    scaled = x * 10**places / over
+    scaled: Number = x * 10**places / over
     if not isinstance(scaled, Span):
         return round(scaled)
     lo, hi = round(scaled.lo), round(scaled.hi)
@@ -999,7 +999,8 @@ class Review:
         cutting = {t: self.dossier.table[t][0] for t in self.active}
         order = {point: i for i, point in enumerate(dict.fromkeys(cutting.values()))}
         masses = self.masses(list(field.cells), list(order))
-        small, stages = Fraction(1, (d + 1) * setup.P) ** (d + 1), []
+        small = Fraction(1, (d + 1) * setup.P) ** (d + 1)
+        stages: list[tuple[Fraction, int, Sides]] = []
         history = zip(*(blocks_after([*order], own) for own in field.cells.values()), strict=True)
         for length, blocks in zip(range(len(order), -1, -1), history, strict=True):
             if not stages:

@@ -3,6 +3,7 @@
 import click
 
 from exactdepth2.cli.output import Status
+from exactdepth2.verify import main
 
 
 @click.command()
@@ -14,4 +15,4 @@ def verify(folder: str) -> Status:
     confirmed, 1 if a statement is false, 2 if the file is damaged or too large, and 3 if the
     verifier cannot decide.
     """
-    raise NotImplementedError
+    return Status(main(folder))
