@@ -3,9 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
 from math import floor, log10
-from typing import NamedTuple
 
 import numpy as np
 from flint import arb, fmpq
@@ -14,7 +12,7 @@ from exactdepth2.errors import LimitError
 from exactdepth2.paper.reals import Undecided, total
 from exactdepth2.paper.transfers import ARCTAN, IDENTITY, LOGISTIC, TANH, TransferFunction
 from exactdepth2.precision import ONE, ZERO, Real, decide, doubling, precision, settled
-from exactdepth2.proof.duality import Labels, Proof, tangent_bound
+from exactdepth2.proof.searches.fit import Labels, Proof
 from exactdepth2.proof.searches.newton import ConvexProblem, guess
 from exactdepth2.proof.searches.outputs import Floats, Outputs, Weights, integers
 from exactdepth2.rationals import fraction, rational
@@ -27,12 +25,6 @@ _IN_FLOATS: dict[TransferFunction, Callable[[Floats], Floats]] = {
 }
 _LOWER_DIGITS = 13
 _WEIGHT_DIGITS = 7
-
-
-class _Rounded(NamedTuple):
-    witness: Weights
-    anchor: Weights
-    """Where to take the tangent. Rounding costs the loss its square, but the gap all of it."""
 
 
 def fit_convex(
@@ -57,7 +49,7 @@ def fit_convex(
     )
     witness, anchor = _rounded(guess(problem, outputs), unit, U)
     sums = outputs.activations(anchor)
-    return witness, lower_bound(transfer, U, outputs, labels, sums), Proof(sums)
+    return witness, _tangent_bound(transfer, U, outputs, labels, sums), Proof(sums)
 
 
 def _clipped(value: fmpq, low: float, high: float) -> float:
@@ -77,12 +69,15 @@ def _magnitude(value: fmpq) -> int:
     return floor(log10(abs(int(value.p))) - log10(int(value.q))) if value else 0
 
 
-def _rounded(found: dict[int, float], unit: fmpq, U: fmpq) -> _Rounded:
-    """Simple fractions if the weights are close to such, and otherwise short decimals."""
+def _rounded(found: dict[int, float], unit: fmpq, U: fmpq) -> tuple[Weights, Weights]:
+    """The witness, in simple fractions or short decimals; and where to take the tangent.
+
+    The two may differ, because rounding costs the loss its square, but the gap all of it.
+    """
     precise = {j: rational(Fraction(u)) * unit for j, u in found.items()}
     norm = sum(map(abs, precise.values()), ZERO)
     if not norm:
-        return _Rounded({}, {})
+        return {}, {}
     if norm > U * fmpq(10**9 - 1, 10**9):
         precise, norm = {j: u * U / norm for j, u in precise.items()}, U
     for scale in (unit, U):
@@ -92,7 +87,7 @@ def _rounded(found: dict[int, float], unit: fmpq, U: fmpq) -> _Rounded:
         }
         close = all(abs(simple[j] - u) * 10**8 <= norm for j, u in precise.items())
         if close and sum(map(abs, simple.values())) <= U:
-            return _Rounded(simple, simple)
+            return simple, simple
     # Rounding the running sums of the sizes keeps their total, on which the loss depends most.
     # A node that is lighter than the grid gives its share to the last one that is not.
     grid = fmpq(10) ** (min(_magnitude(norm), _magnitude(unit)) - _WEIGHT_DIGITS)
@@ -105,21 +100,29 @@ def _rounded(found: dict[int, float], unit: fmpq, U: fmpq) -> _Rounded:
         size = (U if running == U else min(U, (running / grid + ONE / 2).floor() * grid)) - given
         witness[last] = witness.get(last, ZERO) + (size if precise[last] > 0 else -size)
         given += size
-    return _Rounded(witness, precise)
+    return witness, precise
 
 
-def lower_bound(
+def _tangent_bound(
     transfer: TransferFunction,
     U: fmpq,
     outputs: Outputs,
     labels: Sequence[Labels],
     anchor: Sequence[fmpq],
 ) -> fmpq:
-    """A short decimal that no network of norm at most U beats, from any z for each pattern."""
+    """A short decimal that no network of norm at most U beats, from any z for each pattern.
+
+    A matching loss is convex. With its derivative at `anchor` as g, each least term is there.
+    """
 
     def ask(_: object) -> fmpq:
-        bound = tangent_bound(transfer, U, labels, anchor, partial(_largest_score, outputs))
-        return _decimal_below(_finite(bound))
+        terms, prices = [], []
+        for row, z in zip(labels, anchor, strict=True):
+            output = transfer.phi(z)
+            g = transfer.loss_multiple * total(mass * (output - y) for y, mass in row.items())
+            terms.append(total(mass * transfer.L(y, z) for y, mass in row.items()) - g * z)
+            prices.append(g)
+        return _decimal_below(_finite(total(terms) - U * _largest_score(outputs, prices)))
 
     with suppress(LimitError):
         return decide(ask, doubling(128))

@@ -14,8 +14,8 @@ from flint import fmpq
 
 from exactdepth2.learn.settings import Settings
 from exactdepth2.precision import ONE, ZERO
-from exactdepth2.proof.duality import Labels, Proof
 from exactdepth2.proof.searches.descent import descents
+from exactdepth2.proof.searches.fit import Labels, Proof
 from exactdepth2.proof.searches.outputs import Outputs, Weights
 from exactdepth2.proof.searches.relaxation import least_regret
 from exactdepth2.proof.searches.separation import Conflict, OutOfEffort, Separator

@@ -1,17 +1,35 @@
-"""The best network that we can fit to a sequence, and how much better any other can be."""
+"""The best network that we can fit to a sequence, and how much better any other can be.
+
+A lower bound holds whatever search chose its numbers. Put a price g on each pattern. Any network's
+loss is Σ [loss(z) − g·z] + g·z. Each term of the first sum is at least its least value over z. And
+z is Σ uⱼhⱼ, so g·z ≥ −U·max |g·hⱼ| over all nodes j.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
 from exactdepth2.learn.examples import Example
 from exactdepth2.learn.settings import Settings
 from exactdepth2.memory import require_room_for_numpy
+from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.networks import Network
 from exactdepth2.precision import ONE, ZERO
-from exactdepth2.proof.duality import Proof, by_pattern
 from exactdepth2.proof.searches.functions import Functions
+
+Labels: TypeAlias = dict[fmpq, fmpq]
+"""The mass of each label that one pattern has."""
+
+
+class Proof(NamedTuple):
+    """Why no network has less than some loss. The distinct patterns are numbered as they appear."""
+
+    dual: Sequence[fmpq] = ()
+    """For a matching loss, the z at which its derivative is the price; for Winnow, the price."""
+    conflicts: Sequence[dict[int, int]] = ()
+    """For Winnow: prices on a few patterns, which show that no network puts them all on the sides
+    of 1 that the prices' signs give."""
 
 
 class Fit(NamedTuple):
@@ -19,8 +37,7 @@ class Fit(NamedTuple):
 
     network: Network
     lower: fmpq
-    proof: Proof
-    """Of `lower`."""
+    proof: Proof = Proof()
 
 
 def fit(
@@ -42,8 +59,11 @@ def fit(
     from exactdepth2.proof.searches.outputs import GateOutputs, WireOutputs
 
     if not examples:
-        return Fit([], ZERO, Proof())
-    rows = by_pattern(examples, masses or [ONE] * len(examples))
+        return Fit([], ZERO)
+    rows: dict[Pattern, Labels] = {}
+    for (x, y), mass in zip(examples, masses or [ONE] * len(examples), strict=True):
+        row = rows.setdefault(x, {})
+        row[y] = row.get(y, ZERO) + mass
     patterns, labels = list(rows), list(rows.values())
     outputs = WireOutputs(patterns) if settings.neuron else GateOutputs(patterns, functions)
     if settings.rule.transfer.slope is None:

@@ -1,12 +1,12 @@
 """The threshold functions that a hidden node can compute on a sequence."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.geometry.vectors import Vector
 from exactdepth2.geometry.weights import cell_count, integer_weights, outputs_match
-from exactdepth2.proof.judge import IntegerWeights
 
 
 class Functions(NamedTuple):
@@ -19,6 +19,22 @@ class Functions(NamedTuple):
     """An integer weight vector for each label, tested on every point."""
     cells: int
     """How many functions there are, counted apart. None is missing if `weights` has as many."""
+
+
+class IntegerWeights(NamedTuple):
+    """What was found for Lemma 3.3, over the cells of all patterns and all projections."""
+
+    cells: int
+    vectors: Sequence[Sequence[Vector]]
+    """By projection: for each cell that was given one, a vector with its output on each pattern."""
+
+    @property
+    def cells_with_weights(self) -> int:
+        return sum(map(len, self.vectors))
+
+    @property
+    def largest(self) -> int:
+        return max(map(abs, chain.from_iterable(chain.from_iterable(self.vectors))), default=0)
 
 
 def functions_of(inputs: tuple[int, ...], arrangement: Arrangement) -> Functions:

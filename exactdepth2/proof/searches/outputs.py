@@ -107,10 +107,10 @@ class GateOutputs(Outputs):
         self._firsts = [0, *accumulate(map(len, self._labels))]
         self.candidates, self.patterns = self._firsts[-1], len(patterns)
 
-        whole = [[int(value.p) for value in x] for x in patterns]
+        columns = [[int(value.p) for value in column] for column in zip(*patterns, strict=True)]
         self._bits = np.array(
             [
-                [points[tuple([x[i] for i in inputs])] for x in whole]
+                [points[point] for point in zip(*(columns[i] for i in inputs), strict=True)]
                 for inputs, points, *_ in functions
             ]
         )

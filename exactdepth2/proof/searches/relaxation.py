@@ -3,7 +3,7 @@
 A pattern that prefers the side s falls short of it by δ − s·(z − 1). That is at most 0 if it gets
 its side, and at most δ + s + U if not. So its regret is paid in at least the part
 θ·(δ − s·(z − 1))/(δ + s + U), for any θ from 0 to 1. The sum of these parts is linear in z, and one
-call of `scores` gives its least value over all networks: `priced_bound`. Floats choose the θ.
+call of `scores` gives its least value over all networks. Floats choose the θ.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,6 @@ import numpy as np
 from flint import fmpq
 
 from exactdepth2.precision import ZERO
-from exactdepth2.proof.duality import priced_bound
 from exactdepth2.proof.searches.newton import ConvexProblem, guess
 from exactdepth2.proof.searches.outputs import Exact, Floats, Outputs, integers
 
@@ -50,8 +49,7 @@ def least_regret(
     sizes = np.clip((theta(z) * whole_caps).astype(np.int64), 0, whole_caps)
     units = (-sides * sizes).tolist()
     prices, largest = [unit * n for n in units], int(np.abs(outputs.scores(integers(units))).max())
-    labels = [{int(side > 0): regret} for side, regret in zip(sides, regrets, strict=True)]
-    bound = priced_bound(U, delta, labels, prices, lambda _: unit * largest)
+    bound = unit * (int(sizes.sum()) * delta - sum(units) - U * largest)
     # A total regret is a multiple of 1/common.
     common = lcm(*(int(regret.q) for regret in regrets))
     return max(ZERO, fmpq((bound * common).ceil(), common)), prices

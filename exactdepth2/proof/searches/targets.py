@@ -1,6 +1,6 @@
 """Target networks whose hidden nodes lie in tiny cells, and points that tell them from all others.
 
-The learner starts with almost no weight on such a node, so it has far to go. docs/tightness.md says
+The learner starts with almost no weight on such a node, so it has far to go. docs/proofs.md says
 why each shape below is needed.
 """
 
