@@ -1,33 +1,27 @@
-"""`exactdepth2 check`."""
+"""`exactdepth2 check`, and what `audit` shares with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import click
 
 from exactdepth2.cli import certify, options, output
-from exactdepth2.cli.output import Status, status_of
-from exactdepth2.data.json_files import require_replaceable, write_whole
+from exactdepth2.cli.output import Status
+from exactdepth2.data.json_files import require_replaceable
 from exactdepth2.data.text import source_name
 from exactdepth2.errors import InputError
-from exactdepth2.learn.dask.spreading import spread
-from exactdepth2.learn.examples import Example
 from exactdepth2.learn.networks import FORMAT
-from exactdepth2.learn.settings import Settings
-from exactdepth2.paper.algorithm import Constants
-from exactdepth2.paper.networks import Network
-from exactdepth2.pictures import files as plots
+from exactdepth2.pictures.plot import plot as draw
 from exactdepth2.proof import certificates
-from exactdepth2.proof.check import Source, check_examples
-from exactdepth2.proof.formatting import as_text, written
-from exactdepth2.proof.judge import Evidence
-from exactdepth2.proof.network_files import read_network, write_network
-from exactdepth2.proof.report import Report, sheet_of
-from exactdepth2.proof.stopping import Interrupted, OutOfRoom
+from exactdepth2.proof import check as checking
+from exactdepth2.proof.ledger import HEADER
+from exactdepth2.proof.report import Report
+from exactdepth2.proof.report_table import Verdicts
 
-flags_of_a_check = options.together(
+flags = options.together(
     click.option("--against", metavar="NETWORK", help="The comparator.  [default: the best fit]"),
     click.option("--save-network", metavar="FILE", help="Save the comparator, for --against."),
     click.option("--ledger", metavar="FILE", help="Write both sides of every claim, as CSV."),
@@ -41,101 +35,89 @@ flags_of_a_check = options.together(
 @click.argument("data")
 @click.option("--lookahead", is_flag=True, help="Of section 4's Lookahead Prediction instead.")
 @certify.certificate
-@flags_of_a_check
-def check(data: str, **flags: Any) -> Status:
+@flags
+def check(lookahead: bool, **keywords: Any) -> Status:
     """Check the paper's claims on every trial of DATA."""
-    with certify.saying_if_interrupted(flags["certificate"]):
-        job = Job.of("check", data, flags)
-        result = job.check()
-    return job.finish(*result)
+    if lookahead and keywords["certificate"] is not None:
+        raise InputError("certificates do not cover --lookahead; leave out one of the two")
+    with certify.saying_if_interrupted(keywords["certificate"]):
+        return show("check", partial(checking.check, lookahead=lookahead), **keywords)
+
+
+def show(
+    command: str,
+    call: Callable[..., Report],
+    /,
+    data: str,
+    save_network: str | None,
+    ledger: str | None,
+    plot: str | None,
+    constants: str | None,
+    certificate: str | None = None,
+    **keywords: Any,
+) -> Status:
+    """Make the `call` on the table, print its report, and write the files that are asked for."""
+    table, places = options.load_table(data, keywords), options.places(keywords | {"as_json": True})
+    if save_network is not None:
+        require_replaceable(save_network, f'"{FORMAT}"', "saved network")
+    if ledger is not None:
+        require_replaceable(ledger, HEADER, "ledger")
+    if certificate is not None:
+        certificates.require_folder(certificate, ledger, save_network, plot)
+    given = options.learner_options(keywords) | {
+        name: keywords[name] for name in ("against", "workers", "scheduler")
+    }
+    given["constants"] = None if constants is None else constants.split(",")
+    given["ledger"] = places if ledger is not None or plot else False
+    report, stop = output.whole_or_part(lambda: call(table, **given))
+    # Neither a file that cannot be written nor a closed output costs the user the others.
+    with ExitStack() as last:
+        if stop:
+            certify.say_none_written(certificate, "the run is not complete")
+        elif certificate is not None:
+            last.callback(report.write_certificate, certificate, places)
+        if plot:
+            last.callback(draw, report, plot, source_name(data))
+        if ledger is not None:
+            last.callback(report.write_ledger, ledger)
+        if save_network is not None:
+            last.callback(report.write_network, save_network)
+        if keywords["as_json"]:
+            body = report.to_dict() | {"complete": not stop}
+            output.print_json(command, body.pop("settings"), body)
+        else:
+            output.print_sheet(report)
+    return stop or status_of(report)
+
+
+def status_of(report: Verdicts) -> Status:
+    return {"holds": Status.WELL, "fails": Status.FAILS}.get(report.verdict, Status.UNDECIDED)
+
+
+flags_of_a_check = flags  # goes when `audit` calls `show`
 
 
 @dataclass
 class Job:
-    """What the flags of `check` or `audit` ask for."""
+    """Goes when `audit` calls `show`."""
 
-    command: str
     data: str
-    flags: options.Flags
-    settings: Settings
-    examples: Sequence[Example]
-    comparator: Network | None
-    constants: Constants | None
-    evidence: list[Evidence] = field(default_factory=list)
-    """What the search found, once it has."""
+    flags: Any
+    settings: Any
+    examples: Any
     is_complete: bool = True
 
     @classmethod
-    def of(cls, command: str, data: str, flags: options.Flags) -> "Job":
-        """Whatever can be refused is refused here, before the long work."""
-        settings, examples = options.load_examples(data, flags, all_cells=True)
-        against = None if flags["against"] is None else read_network(flags["against"], settings)
-        if flags["save_network"] is not None:
-            require_replaceable(flags["save_network"], f'"{FORMAT}"', "saved network")
-        if flags["ledger"] is not None:
-            require_replaceable(flags["ledger"], "trial,label,prediction,loss,comparator", "ledger")
-        constants = options.own_constants(flags)
-        if flags.get("certificate") is not None:
-            if settings.lookahead:
-                raise InputError("certificates do not cover --lookahead; leave out one of the two")
-            others = flags["ledger"], flags["save_network"], flags["plot"]
-            certificates.require_folder(flags["certificate"], *others)
-        return cls(command, data, flags, settings, examples, against, constants)
+    def of(cls, command: str, data: str, flags: Any) -> "Job":
+        return cls(data, flags, *options.load_examples(data, flags, all_cells=True))
 
-    def check(self, source: Source | None = None) -> tuple[Report, Status]:
-        flags = self.flags
-        is_wanted = flags["ledger"] is not None or flags["plot"]
-        places = options.places(flags | {"as_json": True}) if is_wanted else None
-        given = self.settings, self.examples, self.comparator, self.constants, places
-        try:
-            with spread(self.settings, flags["workers"], flags["scheduler"]) as make_blocks:
-                report = check_examples(
-                    *given, make_blocks, source=source, keep=self.evidence.append
-                )
-            return report, status_of(report.claims)
-        except Interrupted as stop:
-            click.echo(f"Interrupted after {stop.trials:,} trials.", err=True)
-            self.is_complete = False
-            return stop.report(), Status.INTERRUPTED
-        except OutOfRoom as stop:
-            click.echo(f"Error: on trial {stop.trials + 1:,}, {output.message(stop)}", err=True)
-            self.is_complete = False
-            return stop.report(), Status.UNDECIDED
+    def check(self, source: Any) -> tuple[Any, Status]:
+        def call(table: Any, workers: Any, scheduler: Any, **given: Any) -> Report:
+            case = replace(checking.read_case(table, **given), examples=self.examples)
+            return checking.check_case(case, source=source)
 
-    def finish(self, report: Report, status: Status) -> Status:
-        """Neither a file that cannot be written nor a closed output costs the user the other."""
-        flags = self.flags
-        with ExitStack() as last:
-            if not self.is_complete:
-                certify.say_none_written(flags.get("certificate"), "the run is not complete")
-            elif flags.get("certificate") is not None:
-                case = self.settings, self.examples, self.constants, self.evidence[0]
-                last.callback(certify.certify_check, flags, *case)
-            if flags["plot"]:
-                from exactdepth2.pictures.claims import draw
+        return call, Status.WELL
 
-                last.callback(
-                    lambda: plots.save(draw(report, source_name(self.data)), flags["plot"])
-                )
-            if flags["ledger"] is not None:
-                last.callback(write_whole, flags["ledger"], _ledger_as_csv(report))
-            if flags["save_network"] is not None:
-                last.callback(write_network, flags["save_network"], report.comparator)
-            if flags["as_json"]:
-                body = report.to_dict()
-                body["complete"] = self.is_complete
-                output.print_json(self.command, body.pop("settings"), body)
-            else:
-                output.print_sheet(sheet_of(report))
-        return status
-
-
-def _ledger_as_csv(report: Report) -> str:
-    def cell(name: str, value: Any) -> str:
-        if value is None:
-            return ""
-        is_answer = name in ("prediction", "loss", "comparator_loss")
-        return written(value, report.settings) if is_answer else as_text(value)
-
-    lines = [report.ledger[0], *(map(cell, row, row.values()) for row in report.ledger)]
-    return "".join(",".join(line) + "\n" for line in lines)
+    def finish(self, call: Any, status: Status) -> Status:
+        shown = show("audit", call, self.data, **self.flags)
+        return status or shown

@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from exactdepth2.cli import options, output
-from exactdepth2.cli.output import Status, status_of
+from exactdepth2.cli.check import status_of
+from exactdepth2.cli.output import Status
 from exactdepth2.learn.examples import read_batch
-from exactdepth2.proof.expected_loss import read_masses, report_batch, sheet_of
+from exactdepth2.proof.expected_loss import read_masses, report_batch
 from exactdepth2.rationals import integer
 
 
@@ -28,5 +29,5 @@ def expected(data: str, sample_size: str, mass: str | None, **flags: Any) -> Sta
         body = report.to_dict()
         output.print_json("expected", body.pop("settings"), body)
     else:
-        output.print_sheet(sheet_of(report))
-    return status_of(report.claims)
+        output.print_sheet(report)
+    return status_of(report)

@@ -1,159 +1,201 @@
 """Run a learner over a sequence, and check every claim on every trial."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Protocol, Unpack
 
-from exactdepth2 import limits
-from exactdepth2.data.frames import Form
+from exactdepth2 import limits, stops
+from exactdepth2.data.tables import Table
 from exactdepth2.learn.dask.spreading import Scheduler, spread
 from exactdepth2.learn.engine.attempts import attempts, extra_digits
-from exactdepth2.learn.engine.blocks import Blocks
-from exactdepth2.learn.engine.recording import EngineRecorder, TooWide
+from exactdepth2.learn.engine.recording import TooWide
 from exactdepth2.learn.engine.run import make_experts
-from exactdepth2.learn.examples import Example, forecast_blocks, read_examples, read_lookahead
-from exactdepth2.learn.networks import network_from_json
-from exactdepth2.learn.own_recorder import OwnRun
-from exactdepth2.learn.record import Ledger
-from exactdepth2.learn.settings import Options, Settings, read_constants
+from exactdepth2.learn.examples import Example
+from exactdepth2.learn.recorders import Recorder, has_block, recorder_for
+from exactdepth2.learn.settings import Options, shows_settings
 from exactdepth2.learn.transfers import require_premises
-from exactdepth2.paper.algorithm import Constants
-from exactdepth2.paper.networks import Gate, Network, SignedNode
-from exactdepth2.paper.reals import Rational
+from exactdepth2.paper.networks import Gate, SignedNode
+from exactdepth2.paper.reals import Rational, Undecided
 from exactdepth2.precision import Attempt, bits_for, decide, precision
 from exactdepth2.progress import track
-from exactdepth2.proof.judge import Evidence, Judged, judge_trials
-from exactdepth2.proof.lookahead import Lookahead
-from exactdepth2.proof.own_claims import OwnClaim, read_claims
+from exactdepth2.proof.case import Against, Case, read_case
+from exactdepth2.proof.judge import Judge
+from exactdepth2.proof.own_claims import OwnClaim
 from exactdepth2.proof.premises import expand
-from exactdepth2.proof.report import Report, report_on
-from exactdepth2.proof.stopping import Progress
-from exactdepth2.proof.witnesses import search
+from exactdepth2.proof.report import Report
+from exactdepth2.proof.witnesses import Evidence, Search, search, search_ahead
 from exactdepth2.rationals import Number
 
 
-class Recording(Protocol):
-    ledger: Ledger
-    """The trials that have finished."""
-
-    def play(self, examples: Iterable[Example]) -> Ledger: ...
-
-
 class Source(Protocol):
-    """A learner other than the engine."""
+    """A learner that is not ours, such as a client whose run has been recorded."""
 
-    def has_block(self) -> Callable[[Gate], bool]:
+    def has_block(self) -> Callable[[Gate], bool] | None:
         """Tells whether a node's block is there at the end of the run."""
 
-    def recorder(self, u: Mapping[SignedNode, Rational], is_exact: bool) -> Recording: ...
+    def recorder(self, u: Mapping[SignedNode, Rational], is_exact: bool) -> Recorder: ...
 
 
+@shows_settings()
 def check(
-    xs: Iterable[Iterable[Number]],
-    ys: Iterable[Number],
+    xs: Table | Iterable[Iterable[Number]],
+    ys: Iterable[Number] | None = None,
     *,
-    against: Mapping[str, object] | None = None,
+    against: Against | None = None,
     constants: Iterable[Number] | None = None,
     claims: Mapping[str, OwnClaim] | None = None,
     lookahead: bool = False,
     scale: Number | None = None,
+    ledger: bool | int = True,
     workers: int | None = None,
     scheduler: Scheduler | None = None,
     **settings: Unpack[Options],
 ) -> Report:
     """Check the paper's claims on the run of a learner over patterns `xs` with labels `ys`.
 
-    The comparator is the network `against`, or else the best that can be fitted. `constants` is a
-    pair (a, b) to test in place of the profile's. `claims` adds your own, by name: each takes a row
-    of the ledger, and gives (left, ">=", right) or (left, "<=", right). With `lookahead` the
-    learner is section 4's Lookahead Prediction, whose inputs are any rationals. `scale`,
-    `workers` and `scheduler` are as for `Learner`.
+    The comparator is `against`, a network or the path of one, or else the best that can be fitted.
+    `constants` is a pair (a, b) to test in place of the profile's. `claims` adds your own, by name:
+    each takes a row of the ledger, and gives (left, ">=", right) or (left, "<=", right). With
+    `lookahead` the learner is section 4's Lookahead Prediction, whose inputs are any rationals.
+    `ledger=False` leaves the report's ledger empty, which is faster, and a number gives it that
+    many places. `scale`, `workers` and `scheduler` are as for `Learner`.
+
+    If Ctrl-C or a limit stops the check, the exception's `partial` reports on the trials finished.
 
     >>> report = check([[1]], ["9/10"], neuron=True, norm=1, profile="printed", digits=4)
     >>> claim = report.claims["1"]
     >>> claim.verdict, claim.first_failure, str(claim.left), str(claim.right)
     ('fails', 1, '0.6532', '0.7515')
     """
-    form, patterns = Form.of(xs, scale)
-    read = read_lookahead if lookahead else partial(read_examples, scale=form.factor)
-    resolved, examples = read(patterns, ys, settings)
-    forecast_blocks(resolved, examples, all_cells=True)
-    comparator = None if against is None else network_from_json(against, resolved)
-    own = None if constants is None else read_constants(constants)
-    more = read_claims({} if claims is None else claims)
-    with spread(resolved, workers, scheduler) as make_blocks:
-        report = check_examples(
-            resolved, examples, comparator, own, resolved.digits, make_blocks, claims=more
-        )
-    return replace(report, settings={**report.settings, **form.stated()})
+    case = read_case(
+        xs,
+        ys,
+        against=against,
+        constants=constants,
+        claims=claims,
+        lookahead=lookahead,
+        scale=scale,
+        ledger=ledger,
+        **settings,
+    )
+    return check_case(case, workers=workers, scheduler=scheduler)
 
 
-def check_examples(
-    settings: Settings,
-    examples: Sequence[Example],
-    comparator: Network | None = None,
-    constants: Constants | None = None,
-    ledger_digits: int | None = None,
-    make_blocks: Callable[[Settings], Blocks] = Blocks,
+def check_case(
+    case: Case,
     *,
-    claims: Mapping[str, OwnClaim] | None = None,
     source: Source | None = None,
     evidence: Evidence | None = None,
     settles_ties: bool = True,
-    keep: Callable[[Evidence], None] = lambda _: None,
+    workers: int | None = None,
+    scheduler: Scheduler | None = None,
 ) -> Report:
-    """The learner is the `source`, or else that of `settings`. `evidence` saves the search.
+    """The learner is the `source`, or else the case's own. Given `evidence`, nothing is searched.
 
-    Unless it `settles_ties`, a claim that is too close to call is left undecided at once. `keep`
-    is given the evidence, for a certificate.
+    Unless it `settles_ties`, a claim that is too close to call is left undecided at once.
     """
-    digits = max(settings.digits, ledger_digits or 0) + extra_digits(settings)
-    planned = list(attempts(replace(settings, digits=digits), len(examples)))
-    source = source or (OwnRun(settings, examples) if settings.is_own else None)
-    blocks = None
-    if evidence is None:
-        require_premises(settings.rule.transfer, settings.U, (y for _, y in examples))
+    settings = case.settings
+    with spread(settings, workers, scheduler) as make_blocks:
+        if evidence is None:
+            require_premises(settings.rule.transfer, settings.U, (y for _, y in case.examples))
         if settings.lookahead:
-            source = Lookahead(settings, examples)
-            evidence = source.evidence(comparator)
+            found = search_ahead(case)
+        elif evidence is None:
+            present = source.has_block() if source else has_block(settings, case.examples)
+            found = search(case, make_blocks, present)
         else:
-            has_block = source.has_block() if source else None
-            evidence, blocks = search(settings, examples, comparator, make_blocks, has_block)
-    keep(evidence)
-    constants = constants or settings.rule.constants
-    report = partial(
-        report_on, settings, constants=constants, ledger_digits=ledger_digits, claims=claims
-    )
-    # The bits that are set aside for the balls to lose are of no use to the claims.
-    spent = max(0, planned[0].bits - bits_for(digits))
+            found = Search(evidence, partial(make_experts, make_blocks=make_blocks))
+        report = _Attempts(case, found, source, settles_ties).report()
+    return replace(report, evidence=None) if source else report
 
-    def ask(attempt: Attempt) -> Report:
-        nonlocal spent
-        u, is_exact = expand(evidence.comparator, settings), attempt.is_exact
-        recorder: Recording = (
-            source.recorder(u, is_exact)
-            if source
-            else EngineRecorder(
-                settings, blocks or make_experts(settings, make_blocks), is_exact, list(u)
-            )
-        )
-        bits = attempt.bits if attempt.is_last else attempt.bits - spent
-        is_last = attempt.is_last or not settles_ties
-        steps = judging(recorder.ledger) if isinstance(recorder, EngineRecorder) else None
-        given = progress.follow(track(examples, "Learning"), recorder.ledger, bits, steps, is_last)
+
+class _Attempts:
+    """Learn and judge, with more and more precision until nothing is left open."""
+
+    def __init__(
+        self, case: Case, found: Search, source: Source | None, settles_ties: bool
+    ) -> None:
+        self._case, self._found, self._source = case, found, source
+        self._settles_ties = settles_ties
+        digits = max(case.settings.digits, case.ledger_digits or 0) + extra_digits(case.settings)
+        self._planned = list(attempts(replace(case.settings, digits=digits), len(case.examples)))
+        self._spent = max(0, self._planned[0].bits - bits_for(digits))
+        """The bits that are set aside for the balls to lose are of no use to the claims."""
+        self._judges: list[tuple[Judge, int]] = []
+        """With its bits: this attempt's, and that of the earlier one that got furthest."""
+
+    def report(self) -> Report:
         try:
-            ledger = recorder.play(given)
-        except TooWide:
-            spent += min(attempt.bits, limits.PRECISION - attempt.bits)  # all that the next adds
-            raise
+            with stops.keeping("trial", self._finished, self._partial_report):
+                return decide(self._attempt, self._planned)
+        except Undecided as too_wide:  # for the trials finished to be rounded, so nothing is kept
+            raise too_wide.__context__ or too_wide from None
+
+    def _attempt(self, attempt: Attempt) -> Report:
+        case, (evidence, make, fit_first) = self._case, self._found
+        bits = attempt.bits if attempt.is_last else attempt.bits - self._spent
+        is_last = attempt.is_last or not self._settles_ties
+        u = expand(evidence.comparator, case.settings)
+
+        def judged_by(judge: Judge, heading: str) -> Iterator[Example]:
+            self._judges = [*self._furthest(), (judge, bits)]
+            for example in track(case.examples, heading):
+                yield example
+                with precision(bits):
+                    judge.step()
+                if judge.is_open and not is_last:
+                    raise Undecided  # as the report would, after all the other trials
+
+        if self._source:
+            recorder = self._source.recorder(u, attempt.is_exact)
+        else:
+            recorder = recorder_for(case.settings, u, attempt.is_exact, make)
+        if self._source or case.settings.is_own:  # which claims apply is known only at the end
+            judge = Judge(case, evidence, recorder.play(track(case.examples, "Learning")))
+            list(judged_by(judge, "Judging"))
+        else:
+            # Each trial is judged as it ends, so that a stop has a report ready.
+            judge = Judge(case, evidence, recorder.ledger)
+            try:
+                judge.record = recorder.play(judged_by(judge, "Learning"))
+            except TooWide:
+                self._spent += min(
+                    attempt.bits, limits.PRECISION - attempt.bits
+                )  # all that is added
+                raise
         with precision(bits):
-            return report(ledger, evidence._replace(judged=progress.judged), is_last=is_last)
+            return judge.report(fit_first, is_last)
 
-    def judging(ledger: Ledger) -> Iterator[Judged]:
-        patterns, keeps_all = (x for x, _ in examples), bool(claims) or ledger_digits is not None
-        return judge_trials(settings, ledger, patterns, evidence.comparator, constants, keeps_all)
+    def _furthest(self) -> list[tuple[Judge, int]]:
+        return sorted(self._judges, key=lambda pair: pair[0].trials)[-1:]
 
-    progress = Progress()
-    with progress.kept(report, evidence):
-        return decide(ask, planned)
+    def _finished(self) -> int:
+        return max((judge.trials for judge, _ in self._judges), default=0)
+
+    def _partial_report(self) -> Report:
+        ((judge, bits),) = self._furthest()
+        with precision(bits):
+            return judge.partial_report()
+
+
+def check_examples(
+    settings,
+    examples,
+    comparator=None,
+    constants=None,
+    ledger_digits=None,
+    *,
+    claims=None,
+    source=None,
+    evidence=None,
+    settles_ties=True,
+    keep=lambda _: None,
+):  # type: ignore[no-untyped-def]
+    """Goes when its callers use `check_case`."""
+    if evidence and isinstance(evidence.best, list):
+        evidence = Evidence.of(evidence.comparator)
+    case = Case(settings, examples, comparator, constants, claims or {}, ledger_digits)
+    report = check_case(case, source=source, evidence=evidence, settles_ties=settles_ties)
+    keep(report.evidence)
+    return report

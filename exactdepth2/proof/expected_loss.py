@@ -1,8 +1,8 @@
 """Theorem 4.2 on a finite distribution, by enumerating every sample, query and τ."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from typing import Any, ClassVar, Unpack
 
 from flint import fmpq
 
@@ -14,21 +14,25 @@ from exactdepth2.learn.examples import Example, read_batch
 from exactdepth2.learn.settings import Options, Settings
 from exactdepth2.learn.transfers import require_premises
 from exactdepth2.paper.lemmas import most_cells
+from exactdepth2.paper.networks import weighted_sum
+from exactdepth2.paper.reals import total
 from exactdepth2.paper.theorems import theorem_4_2
 from exactdepth2.precision import ONE, ZERO, decide
+from exactdepth2.proof.case import Case
 from exactdepth2.proof.conversion import batch_terms, conversion, expectation, lookahead_terms
-from exactdepth2.proof.formatting import claims_to_json, figure, outward, plain, span
-from exactdepth2.proof.lookahead import Lookahead
-from exactdepth2.proof.loss_bounds import Rival, against_the_best
-from exactdepth2.proof.report_table import Sheet
-from exactdepth2.proof.verdicts import Bracket, Claim, all_hold, claim_of, counted
+from exactdepth2.proof.formatting import claims_to_json, describe, figure, outward, plain, span
+from exactdepth2.proof.loss_bounds import BestLoss, Rival, against_the_best
+from exactdepth2.proof.premises import separation
+from exactdepth2.proof.report_table import Verdicts
+from exactdepth2.proof.verdicts import Bracket, Claim, claim_of
+from exactdepth2.proof.witnesses import search_ahead
 from exactdepth2.rationals import Number, brief, integer, rational, sequence
 
 _NO_CONSTANTS = "no constants a and b are known for this rate, or for Winnow with U < 1 + δ"
 
 
 @dataclass(frozen=True, repr=False)
-class BatchReport:
+class BatchReport(Verdicts):
     """The claims `theorem-4.2` and `conversion`, in which `checked` counts the losses summed.
 
     `bound` is the theorem's right side at the end of `best_loss` that the verdict rests on: the
@@ -36,18 +40,12 @@ class BatchReport:
     Winnow, `separation` is the reading that the best network found meets.
     """
 
-    claims: Mapping[str, Claim]
     expected_loss: Enclosure
     bound: Enclosure | None
-    best_loss: Bracket
-    settings: Mapping[str, object]
     separation: str | None
     m: int
 
-    @property
-    def holds(self) -> bool:
-        """Whether every claim that applies holds."""
-        return all_hold(self.claims)
+    _COUNTED: ClassVar = "losses"
 
     def to_dict(self) -> dict[str, Any]:
         """What `expected --json` prints, less its `format` and `version`."""
@@ -62,24 +60,16 @@ class BatchReport:
             }
         )
 
-    def __str__(self) -> str:
-        return sheet_of(self).text()
+    def _heading(self) -> str:
+        return describe({**self.settings, "m": self.m})
 
-    def __repr__(self) -> str:
-        return f"<BatchReport: {counted(self.claims)}; expected loss {figure(self.expected_loss)}>"
-
-    def _repr_html_(self) -> str:
-        return sheet_of(self).html()
-
-
-def sheet_of(report: BatchReport) -> Sheet:
-    figures = {
-        "Expected loss": figure(report.expected_loss),
-        "Best loss, L_opt": span(report.best_loss),
-        "Bound on the loss": figure(report.bound),
-        "Separation": report.separation or "",
-    }
-    return Sheet({**report.settings, "m": report.m}, report.claims, figures, counted="losses")
+    def _figures(self) -> dict[str, str]:
+        return {
+            "Expected loss": figure(self.expected_loss),
+            "Best loss, L_opt": span(self.best_loss),
+            "Bound on the loss": figure(self.bound),
+            "Separation": self.separation or "",
+        }
 
 
 def check_batch(
@@ -122,28 +112,30 @@ def report_batch(
     m, digits = integer(m, "the sample size m", least=1), settings.digits
     _require_enumerable(settings, len(examples), m)
     require_premises(settings.rule.transfer, settings.U, (y for _, y in examples))
-    found = Lookahead(settings, examples).best(masses)
-    network, lower = found.network, found.lower
+    network, lower, _ = search_ahead(Case(settings, examples), masses).evidence.best
+    rule, z_stars = settings.rule, [weighted_sum(network, x) for x, _ in examples]
 
     def report(_: object) -> BatchReport:
         terms = list(batch_terms(settings, examples, masses, m))
-        loss = expectation(terms)
-        best = Rival.of(network, examples, settings, masses)
+        loss, best = expectation(terms), BestLoss(1)
+        rows = zip(masses, examples, z_stars, strict=True)
+        upper = total(mass * rule.transfer.L(y, z) for mass, (_, y), z in rows)
+        reading = separation(network, z_stars, settings)
+        best.add(Rival([upper], reading), lower)
         theorem, bound = Claim("not-applicable", note=_NO_CONSTANTS), None
-        if constants := settings.rule.constants:
-            tally = against_the_best(
-                theorem_4_2(settings, constants, m), [loss], lower, [best], settings.rule.is_printed
-            )
+        if rule.constants:
+            stated = theorem_4_2(settings, rule.constants, m)
+            tally = against_the_best(stated, {1: loss}, best, lower, rule.is_printed)
             theorem = replace(claim_of(tally, digits), checked=len(terms), first_failure=None)
             bound = enclose(tally.sides[1].right, digits)
         lookahead = list(lookahead_terms(settings, examples, masses, m))
         return BatchReport(
             {"theorem-4.2": theorem, "conversion": conversion(terms, lookahead, digits)},
+            settings.to_batch_json(),
+            Bracket(enclose(lower, digits), enclose(upper, digits)),
             enclose(loss, digits),
             bound,
-            Bracket(enclose(lower, digits), enclose(best.losses[0], digits)),
-            settings.to_batch_json(),
-            best.separation,
+            reading,
             m,
         )
 

@@ -64,7 +64,8 @@ def span(bracket: Bracket) -> str:
 def describe(settings: Mapping[str, object]) -> str:
     """The settings on one line."""
     words = [str(settings[name]) for name in ("model", "transfer", "profile") if name in settings]
-    words += ["monotone"] * bool(settings.get("monotone"))
+    if settings.get("monotone"):
+        words.append("monotone")
     names = ("rule", "prior", "N", "d", "P", "U", "delta", "rate", "a", "b", "m")
     shown = [f"{name} = {settings[name]}" for name in names if settings.get(name) is not None]
     return f"{', '.join(words)}: {', '.join(shown)}".removesuffix(": ")

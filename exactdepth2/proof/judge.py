@@ -1,47 +1,30 @@
-"""Every claim about an on-line run, judged from its ledger at the current precision."""
+"""The judge: from the record of an on-line run to its report, at the current precision."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
+from exactdepth2.enclosure import enclose
+from exactdepth2.learn.networks import network_to_json
 from exactdepth2.learn.record import Ledger
 from exactdepth2.learn.ties import value
 from exactdepth2.paper import inequalities, lemmas, theorems
-from exactdepth2.paper.algorithm import Constants, Pattern
 from exactdepth2.paper.inequalities import Inequality, Row
-from exactdepth2.paper.networks import Network, weighted_sum
-from exactdepth2.paper.reals import Rational, Real, ratio
+from exactdepth2.paper.networks import weighted_sum
+from exactdepth2.paper.reals import Real, ratio
 from exactdepth2.paper.theorems import LossBound, Parameters
-from exactdepth2.proof import loss_bounds, premises
-from exactdepth2.proof.duality import Proof
-from exactdepth2.proof.loss_bounds import Rival
+from exactdepth2.proof import ledger, loss_bounds, premises
+from exactdepth2.proof.case import Case
+from exactdepth2.proof.loss_bounds import BestLoss, Rival
+from exactdepth2.proof.own_claims import judge_own
 from exactdepth2.proof.potentials import rows
-from exactdepth2.proof.tally import Tally, tally_of
-from exactdepth2.proof.worst_case import for_all_comparators
-
-CLAIMS = {
-    "1": "progress on a trial",
-    "1-all": "(1) for every comparator",
-    "2": "progress so far",
-    "3-4": "progress of the update",
-    "5": "cost of splitting",
-    "6": "(3) and (5) so far",
-    "7-8": "loss so far",
-    "lemma-3.3": "integer weights",
-    "lemma-3.4": "least volume",
-    "lemma-3.5": "number of blocks",
-    "theorem-3.2": "loss against L_opt",
-    "volume-bound": "the same, from Lemma 3.4",
-    "lookahead-bound": "loss against L_opt",
-    "neuron-bound": "loss against L_opt",
-    "volumes": "sum to the box's",
-    "weights": "sum to 1",
-    "theorem-4.2": "expected loss against L_opt",
-    "conversion": "batch loss from on-line loss",
-}
-"""Each claim's id, and what it is about."""
+from exactdepth2.proof.report import Report
+from exactdepth2.proof.searches.fit import Fit
+from exactdepth2.proof.searches.functions import IntegerWeights
+from exactdepth2.proof.verdicts import CLAIMS, Bracket, Tally, claim_of, rounded
+from exactdepth2.proof.witnesses import Evidence
+from exactdepth2.proof.worst_case import observe_worst
+from exactdepth2.rationals import fraction
 
 _ON_VOLUMES = {"theorem-3.2", "lemma-3.4"}
 _WITH_CONSTANTS = {
@@ -53,216 +36,227 @@ _WITH_CONSTANTS = {
 }
 
 
-class IntegerWeights(NamedTuple):
-    """What was found for Lemma 3.3, over the cells of all patterns and all projections."""
+class Judge:
+    """Each `step` judges the record's next trial, so the learner may still be writing it.
 
-    cells: int
-    vectors: Sequence[Sequence[tuple[int, ...]]]
-    """By projection: for each cell that was given one, a vector with its output on each pattern."""
+    The record must track the blocks of `premises.expand(evidence.comparator, case.settings)`.
+    """
+
+    def __init__(self, case: Case, evidence: Evidence, record: Ledger) -> None:
+        self.case, self.evidence, self.record = case, evidence, record
+        p, comparator = case.settings, evidence.comparator
+        self._z_stars = z_stars = [weighted_sum(comparator, x) for x, _ in case.examples]
+        outside = premises.unmet_by_comparator(comparator, p)
+        self._outside = outside or premises.unmet_separation(z_stars, p)
+        no_D = outside or record.unmet.get("D", "")
+        self._no_constants = ""
+        if not case.tested_constants:
+            self._no_constants = record.unmet.get("constants", premises.NO_CONSTANTS)
+
+        unmet = dict.fromkeys(_WITH_CONSTANTS, no_D or self._no_constants or self._outside)
+        unmet |= {"5": no_D, "1-all": self._no_constants}
+        tallies = {
+            name: Tally(record.unmet.get(name, unmet[name]), record.tolerance, case.needs_rows)
+            for name in (("1", "2", "1-all") if p.neuron or p.lookahead else unmet)
+        }
+        self._judged = 0, tallies
+        self._coming = rows(
+            record, p.rule, None if no_D else premises.expand(comparator, p), z_stars
+        )
+        self._rows: list[Row] = []
+        self._totals: list[tuple[Real, Real]] = []
+        """The learner's loss and the comparator's, up to each trial."""
 
     @property
-    def cells_with_weights(self) -> int:
-        return sum(map(len, self.vectors))
+    def trials(self) -> int:
+        return self._judged[0]
 
     @property
-    def largest(self) -> int:
-        return max(map(abs, chain.from_iterable(chain.from_iterable(self.vectors))), default=0)
+    def is_open(self) -> bool:
+        """Whether some trial was too close to call."""
+        return any(tally.is_open for tally in self._judged[1].values())
 
+    def step(self) -> None:
+        """Judge the claims about one trial. It is done on copies, which an interrupt discards."""
+        row, constants = next(self._coming), self.case.tested_constants
+        tallies = {name: Tally(**vars(tally)) for name, tally in self._judged[1].items()}
+        for name, tally in tallies.items():
+            if name == "5" and not tally.note:
+                tally.observe(row.trial, inequalities.inequality_5(row))
+            elif name in _WITH_CONSTANTS and constants and not tally.note:
+                tally.observe(row.trial, _WITH_CONSTANTS[name](row, *constants))
+        if constants and not (for_all := tallies["1-all"]).note:
+            entry, p = self.record.entries[row.trial - 1], self.case.settings
+            observe_worst(for_all, row.trial, entry, p, constants, self.record.is_uniform)
+            # The record only samples the weights, so the comparator's own may show more.
+            if not for_all.failure and (failure := tallies["1"].failure):
+                for_all.observe(*failure)
+                for_all.counterexample = self.evidence.comparator
+        if self.case.needs_rows:
+            self._rows.append(row)
+        self._totals.append((value(row.total_loss), value(row.comparator_total_loss)))
+        self._judged = row.trial, tallies
 
-class Judged(NamedTuple):
-    """What `judge_trials` has found on the first `trials`. Later steps only lengthen the lists."""
+    def partial_report(self) -> Report:
+        """On the trials judged. The blocks may be gone, and L_opt is known only to be 0 or more."""
+        entries = self.record.entries[: self.trials]
+        self.record = self.record._replace(
+            entries=entries, censuses=None, smallest_block=None, recount=None
+        )
+        self.evidence = Evidence(
+            self.evidence.comparator, self.evidence.best._replace(lower=ratio(0))
+        )
+        return replace(self.report(None, is_last=True), evidence=None)
 
-    trials: int
-    tallies: dict[str, Tally]
-    rows: Sequence[Row]
-    losses: Sequence[Real]
-    """The learner's total after each trial."""
-    comparator_losses: Sequence[Real]
-    z_stars: Sequence[Rational]
+    def report(self, fit_first: Callable[[int], Fit] | None, is_last: bool) -> Report:
+        """Add the claims about the whole run, and round all. The record must be finished.
 
+        Unless this `is_last`, whatever more precision may settle raises `Undecided`.
+        """
+        case, p, record, evidence = self.case, self.case.settings, self.record, self.evidence
+        given, witness = self._rivals()
+        best = BestLoss(self.trials)
+        best.add(witness, evidence.best.lower)
+        if not self._outside:
+            best.add(given)
+        found, bound, prefixes = self._judge_bounds(best, fit_first)
+        found |= _geometry(p, record, evidence.integer_weights) | self._judged[1]
+        found["weights"] = _weights_sum_to_one(p, record)
+        found |= {name: Tally(why) for name, why in record.unmet.items() if name in found}
+        tallies = {name: found[name] for name in CLAIMS if name in found}
+        for name, claim in case.claims.items():
+            tallies[name] = judge_own(name, claim, ledger.cells(p, record, self._rows, tallies))
 
-class Evidence(NamedTuple):
-    """What took a search. L_opt is between `lower` and the loss of `witness`."""
+        verdicts = {}
+        for name, tally in tallies.items():
+            verdicts[name] = claim_of(tally, p.digits, is_last)
+            if tally.counterexample is not None:
+                network = network_to_json(tally.counterexample, p)
+                verdicts[name] = replace(verdicts[name], counterexample=network)
+        lower, upper, smallest = evidence.best.lower, best.upper[self.trials], record.smallest_block
+        readings = {"comparator": given.separation, "witness": witness.separation}
+        return Report(
+            claims=verdicts,
+            settings={**p.to_json_with(case.tested_constants), **case.stated},
+            best_loss=Bracket(enclose(lower, p.digits), enclose(upper, p.digits)),
+            **self._figures(bound, lower, upper),
+            block_count=record.last_blocks,
+            comparator=network_to_json(evidence.comparator, p),
+            comparator_nearness=case.smooth and fraction(case.smooth.nearness),
+            smallest_block=smallest and smallest._asdict() | {"volume": fraction(smallest.volume)},
+            separation=readings if p.rule.delta else None,
+            tolerance=None if record.tolerance is None else fraction(record.tolerance),
+            ledger=ledger.rounded_rows(case, ledger.cells(p, record, self._rows, tallies), is_last),
+            case=case,
+            evidence=evidence._replace(prefixes=dict(sorted(prefixes.items()))),
+        )
 
-    comparator: Network
-    witness: Network
-    lower: Rational
-    integer_weights: IntegerWeights | None = None
-    proof: Proof = Proof()
-    """Of `lower`. The judge does not read it, but a certificate holds it."""
-    judged: Judged | None = None
-    """All the ledger's trials, if they were judged while the learner ran."""
+    def _rivals(self) -> tuple[Rival, Rival]:
+        """The comparator, and the best network found."""
+        p, trials, (comparator, best, *_) = self.case.settings, self.trials, self.evidence
+        separation = premises.separation(comparator, self._z_stars[:trials], p)
+        given = Rival([theirs for _, theirs in self._totals[:trials]], separation)
+        if best.network == comparator:
+            return given, given
+        return given, Rival.of(best.network, self.case.examples[:trials], p)
 
+    def _judge_bounds(
+        self, best: BestLoss, fit_first: Callable[[int], Fit] | None
+    ) -> tuple[dict[str, Tally], LossBound | None, dict[int, Fit]]:
+        """Also gives the bound that the figures are about, and the prefixes that were fitted."""
+        p, record, trials = self.case.settings, self.record, self.trials
+        constants, names, tallies, bounds = self.case.tested_constants, loss_bounds.names(p), {}, {}
+        for name in names:
+            unmet = premises.unmet_by_run(name, p, trials) or self._no_constants
+            tallies[name] = Tally(record.unmet.get(name, unmet))
+            if constants and not tallies[name].note:
+                bounds[name] = loss_bounds.bound_named(
+                    name, p, constants, record.first_blocks, trials
+                )
+        first = 1 if premises.covers_prefixes(p, constants) else trials
+        losses = {t: self._totals[t - 1][0] for t in range(first, trials + 1)}
+        prefixes: dict[int, Fit] = {}
 
-class Findings(NamedTuple):
-    """The figures of a report, before they are rounded."""
+        def add(t: int, found: Fit) -> None:
+            prefixes[t] = found
+            best.add(Rival.of(found.network, self.case.examples[:t], p), found.lower)
 
-    tallies: dict[str, Tally]
-    rows: Sequence[Row]
-    upper: Real
-    """An upper bound on L_opt."""
-    bound: LossBound | None
-    smallest_block_bound: LossBound | None
-    separation: dict[str, str | None] | None
-    """For Winnow, the reading that the comparator meets, and that the witness does."""
-
-
-def judge_trials(
-    p: Parameters,
-    ledger: Ledger,
-    patterns: Iterable[Pattern],
-    comparator: Network,
-    constants: Constants | None,
-    keeps_all: bool = True,
-) -> Iterator[Judged]:
-    """The claims that are about single trials. Each step judges the ledger's next entry.
-
-    So the ledger may grow meanwhile, up to one entry for each of the run's `patterns`.
-    """
-    z_stars = [weighted_sum(comparator, x) for x in patterns]
-    outside = premises.unmet_by_comparator(comparator, p)
-    undefined = outside or ledger.unmet.get("D", "")
-    outside = outside or premises.unmet_separation(z_stars, p)
-    no_constants = _unmet_constants(ledger, constants)
-    tallies: dict[str, Tally] = {}
-
-    def applies(name: str, unmet: str) -> bool:
-        note = ledger.unmet.get(name, unmet)
-        tallies[name] = Tally(tolerance=ledger.tolerance, keeps_all=keeps_all, note=note)
-        return not note
-
-    has_blocks = not (p.neuron or p.lookahead)
-    active: dict[str, Callable[[Row], Inequality]] = {}
-    for name in _WITH_CONSTANTS if has_blocks else ("1", "2"):
-        if applies(name, undefined or no_constants or outside) and constants:
-            active[name] = partial(_WITH_CONSTANTS[name], **constants._asdict())
-    if has_blocks and applies("5", undefined):
-        active["5"] = inequalities.inequality_5
-    is_for_all = applies("1-all", no_constants)
-    table, losses, comparator_losses = list[Row](), [], []
-    for t in rows(ledger, p.rule, None if undefined else premises.expand(comparator, p), z_stars):
-        for name, sides in active.items():
-            tallies[name].observe(t.trial, sides(t))
-        if is_for_all and constants:
-            entry, own = ledger.entries[t.trial - 1], (comparator, tallies["1"].failure)
-            for_all_comparators(
-                [entry], p, constants, *own, tallies["1-all"], ledger.is_uniform, t.trial
-            )
-        table = table if keeps_all else []
-        table.append(t)
-        losses.append(value(t.total_loss))
-        comparator_losses.append(value(t.comparator_total_loss))
-        copies = {name: Tally(**vars(tally)) for name, tally in tallies.items()}
-        yield Judged(t.trial, copies, table, losses, comparator_losses, z_stars)
-
-
-def _unmet_constants(ledger: Ledger, constants: Constants | None) -> str:
-    return "" if constants else ledger.unmet.get("constants", premises.NO_CONSTANTS)
-
-
-def judge(
-    p: Parameters,
-    ledger: Ledger,
-    evidence: Evidence,
-    constants: Constants | None,
-    keeps_all: bool = True,
-) -> Findings:
-    """The ledger must track the blocks of `premises.expand(evidence.comparator, p)`.
-
-    Unless it `keeps_all`, the findings have only the last row, and may lack earlier sides.
-    """
-    comparator, entries, judged = evidence.comparator, ledger.entries, evidence.judged
-    if judged is None:
-        steps = judge_trials(p, ledger, (e.x for e in entries), comparator, constants, keeps_all)
-        judged = deque(steps, maxlen=1).pop()
-    tallies = dict(judged.tallies)
-    table, losses, comparator_losses, z_stars = (each[: judged.trials] for each in judged[2:])
-
-    witness = given = Rival(comparator_losses, premises.separation(comparator, z_stars, p))
-    if evidence.witness != comparator:
-        witness = Rival.of(evidence.witness, [(entry.x, entry.y) for entry in entries], p)
-    outside = premises.unmet_by_comparator(comparator, p) or premises.unmet_separation(z_stars, p)
-    rivals, bounds = [witness] + [given] * (not outside), {}
-    for name in loss_bounds.names(p):
-        unmet = premises.unmet_by_run(name, p, len(entries)) or _unmet_constants(ledger, constants)
-        tallies[name] = Tally(note=ledger.unmet.get(name, unmet))
-        if constants and not tallies[name].note:
-            bounds[name] = loss_bounds.bound_named(
-                name, p, constants, ledger.first_blocks, len(entries)
-            )
+        for t, found in self.evidence.prefixes.items():
+            add(t, found)
+        for bound in bounds.values():
+            for t in loss_bounds.unsettled(bound, losses, best, record.tolerance):
+                if fit_first and t < trials and t not in prefixes:
+                    add(t, fit_first(t))
+        for name, bound in bounds.items():
             tallies[name] = loss_bounds.against_the_best(
-                bounds[name], losses, evidence.lower, rivals, p.rule.is_printed, ledger.tolerance
+                bound, losses, best, self.evidence.best.lower, p.rule.is_printed, record.tolerance
             )
-    smallest_block_bound = None
-    if constants and ledger.smallest_block and p.C > 0 and not ledger.unmet.keys() & _ON_VOLUMES:
-        share = ledger.smallest_block.volume / p.whole_volume
-        smallest_block_bound = theorems.from_smallest_share(p.rule, constants, share)
+        return tallies, bounds.get(names[0]), prefixes
 
-    others = _geometry(p, ledger, evidence.integer_weights)
-    for name, tally in (others | {"weights": _weights_sum_to_one(p, ledger)}).items():
-        tallies[name] = Tally(note=ledger.unmet[name]) if name in ledger.unmet else tally
-    return Findings(
-        {name: tallies[name] for name in CLAIMS if name in tallies},
-        table,
-        loss_bounds.best_of(rivals)[-1],
-        bounds.get(loss_bounds.names(p)[0]),
-        smallest_block_bound,
-        {"comparator": given.separation, "witness": witness.separation} if p.rule.delta else None,
-    )
+    def _figures(self, bound: LossBound | None, lower: Real, upper: Real) -> dict[str, Any]:
+        """The report's losses and bounds, for L_opt between `lower` and `upper`."""
 
+        def part(used: Real, whole: Real) -> Real | None:
+            return None if whole == 0 else used / whole
 
-def figures(found: Findings, lower: Rational) -> dict[str, Real | None]:
-    """The reals that a report gives beside its claims. `lower` is the lower end of L_opt."""
-
-    def part(used: Real, whole: Real) -> Real | None:
-        return None if whole == 0 else used / whole
-
-    loss, bound, own = value(found.rows[-1].total_loss), found.bound, found.smallest_block_bound
-    return {
-        "total_loss": loss,
-        "comparator_loss": value(found.rows[-1].comparator_total_loss),
-        "bound": bound and bound.at(lower),
-        "bound_used": bound and part(loss, bound.at(lower)),
-        "overhead_used": bound and part(loss - bound.multiple * found.upper, bound.overhead),
-        "smallest_block_bound": own and own.at(lower),
-    }
+        p, constants, smooth = self.case.settings, self.case.tested_constants, self.case.smooth
+        (loss, comparator_loss), smallest = (
+            self._totals[self.trials - 1],
+            self.record.smallest_block,
+        )
+        own = None
+        if constants and smallest and p.C > 0 and not self.record.unmet.keys() & _ON_VOLUMES:
+            own = theorems.from_smallest_share(p.rule, constants, smallest.volume / p.whole_volume)
+        reals = {
+            "total_loss": loss,
+            "bound": bound and bound.at(lower),
+            "bound_used": bound and part(loss, bound.at(lower)),
+            "overhead_used": bound and part(loss - bound.multiple * upper, bound.overhead),
+            "smallest_block_bound": own and own.at(lower),
+        }
+        theirs = (
+            smooth.loss(0, self.trials, p.digits) if smooth else enclose(comparator_loss, p.digits)
+        )
+        return {name: rounded(x, p.digits) for name, x in reals.items()} | {
+            "comparator_loss": theirs
+        }
 
 
-def _geometry(p: Parameters, ledger: Ledger, weights: IntegerWeights | None) -> dict[str, Tally]:
+def _geometry(p: Parameters, record: Ledger, weights: IntegerWeights | None) -> dict[str, Tally]:
     """The lemmas, and that each projection's volumes, measured one by one, sum to its box's."""
     tallies = {}
     if weights:
+        tallies["lemma-3.3"] = tally = Tally()
         sides = lemmas.lemma_3_3(weights.largest, p.d, p.P)
-        note = ""
         if weights.cells_with_weights != weights.cells:
             sides = Inequality(ratio(weights.cells_with_weights), "=", ratio(weights.cells))
-            note = "the sides count the cells that were given integer weights, and all cells"
-        tallies["lemma-3.3"] = tally_of({len(ledger.entries): sides})
-        tallies["lemma-3.3"].note = note
-    if ledger.censuses is not None:
-        volumes, smallest, counts = Tally("=", ledger.tolerance), {}, {}
-        for t, (trial, censuses) in enumerate(ledger.censuses.items(), 1):
+            tally.note = "the sides count the cells that were given integer weights, and all cells"
+        tally.observe(len(record.entries), sides)
+    if record.censuses is not None:
+        note = "" if record.censuses else "the learner kept no split, so there is nothing to judge"
+        smallest, counts, volumes = Tally(note), Tally(note), Tally(note, record.tolerance)
+        for t, (trial, censuses) in enumerate(record.censuses.items(), 1):
             wrong = (c for c in censuses if c.volume_sum != c.box)
             worst = max(wrong, key=lambda c: abs(c.volume_sum / c.box - 1), default=censuses[0])
             volumes.observe(trial, Inequality(worst.volume_sum, "=", worst.box))
-            smallest[trial] = lemmas.lemma_3_4(min(c.smallest_covered for c in censuses), p.d, p.P)
-            counts[trial] = lemmas.lemma_3_5(max(c.blocks for c in censuses), t, p.d + 1)
-        tallies["lemma-3.4"], tallies["lemma-3.5"] = tally_of(smallest, "≥"), tally_of(counts, "≤")
-        tallies["volumes"] = volumes
+            volume = min(c.smallest_covered for c in censuses)
+            smallest.observe(trial, lemmas.lemma_3_4(volume, p.d, p.P))
+            counts.observe(trial, lemmas.lemma_3_5(max(c.blocks for c in censuses), t, p.d + 1))
+        tallies |= {"lemma-3.4": smallest, "lemma-3.5": counts, "volumes": volumes}
     return {name: tally.with_ratio() for name, tally in tallies.items()}
 
 
-def _weights_sum_to_one(p: Parameters, ledger: Ledger) -> Tally:
+def _weights_sum_to_one(p: Parameters, record: Ledger) -> Tally:
     if not p.rule.is_normalised:
-        return Tally(note="this rule does not normalise its weights")
-    sums = {t: [e.change.after.weight_sum] for t, e in enumerate(ledger.entries, 1) if e.change}
-    if ledger.recount is not None:
-        sums.setdefault(len(ledger.entries), []).append(ledger.recount)
-    tally = Tally("=", ledger.tolerance)
+        return Tally("this rule does not normalise its weights")
+    sums = {t: [e.change.after.weight_sum] for t, e in enumerate(record.entries, 1) if e.change}
+    if record.recount is not None:
+        sums.setdefault(len(record.entries), []).append(record.recount)
+    tally = Tally("" if sums else "no trial changed the weights", record.tolerance)
     for trial, own in sums.items():
         tally.observe(trial, *(Inequality(each, "=", ratio(1)) for each in own))
         # A wide enclosure would overlap 1 whatever the weights were.
         tally.is_open |= not (
-            tally.failure or ledger.tolerance or all(-1 < (each - 1) * 10**12 < 1 for each in own)
+            tally.failure or record.tolerance or all(-1 < (each - 1) * 10**12 < 1 for each in own)
         )
     return tally

@@ -8,8 +8,7 @@ from exactdepth2.errors import InputError, located, shown
 from exactdepth2.learn.guarded import Guarded, bare
 from exactdepth2.paper.inequalities import Inequality
 from exactdepth2.paper.reals import Real
-from exactdepth2.proof.judge import CLAIMS
-from exactdepth2.proof.tally import Tally
+from exactdepth2.proof.verdicts import CLAIMS, Tally
 
 OwnClaim: TypeAlias = Callable[[Any], tuple[Any, str, Any] | None]
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from exactdepth2.errors import shortened
 from exactdepth2.learn.networks import is_in_box
+from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.paper.networks import Gate, Network, SignedNode, Wire, expansion, norm
 from exactdepth2.paper.reals import Rational, ratio
@@ -75,3 +76,9 @@ def unmet_by_run(name: str, p: Parameters, trials: int) -> str:
     if name == "volume-bound" and paper_box(p.d, p.P) > p.C:
         return "Lemma 3.3 gives every block an integer point only from C = (8Pd)^(3d) on"
     return ""
+
+
+def covers_prefixes(p: Parameters, constants: Constants | None) -> bool:
+    """Section 4's printed bound depends on the table's length, and is about the whole table."""
+    is_printed = p.rule.is_printed and p.profile == "printed" and constants == p.rule.constants
+    return not (p.lookahead and is_printed)

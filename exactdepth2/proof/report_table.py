@@ -1,13 +1,15 @@
 """A report as people read it: in a terminal, from `print`, or in a notebook."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
+from typing import ClassVar
 
 from exactdepth2.proof.formatting import describe, figure
-from exactdepth2.proof.judge import CLAIMS
-from exactdepth2.proof.verdicts import Claim
+from exactdepth2.proof.verdicts import CLAIMS, Bracket, Claim, Verdict
 
 _STYLES = {"holds": "green", "fails": "bold red", "undecided": "yellow"}
 
@@ -45,37 +47,80 @@ def beside_their_names(figures: Mapping[str, str]) -> str:
     return "\n".join(f"{name:{width}}{value}" for name, value in figures.items() if value)
 
 
-class Sheet(NamedTuple):
-    """The settings, the verdicts, each failure and reason, and the figures."""
+@dataclass(frozen=True, repr=False)
+class Verdicts(ABC):
+    """What `Report` and `BatchReport` share: their verdict, and their views for people."""
 
-    settings: Mapping[str, object]
     claims: Mapping[str, Claim]
-    figures: Mapping[str, str]
-    counted: str = "trials"
-    footnote: str = ""
-    on_failure: str = "docs/errata.md explains which constants fail, and which hold."
+    settings: Mapping[str, object]
+    best_loss: Bracket
+
+    _COUNTED: ClassVar = "trials"
+
+    @property
+    def verdict(self) -> Verdict:
+        """On the whole. It is "not-applicable" if no claim about the learner could be judged."""
+        # Lemma 3.3 is about the table, and holds whatever the learner does.
+        found = {
+            c.verdict
+            for name, c in self.claims.items()
+            if (name, c.verdict) != ("lemma-3.3", "holds")
+        }
+        worst_first: tuple[Verdict, ...] = "fails", "undecided", "holds"
+        return next((each for each in worst_first if each in found), "not-applicable")
+
+    @property
+    def holds(self) -> bool:
+        """Whether some claim about the learner applies, and all that apply hold."""
+        return self.verdict == "holds"
+
+    def __bool__(self) -> bool:
+        return self.holds
 
     def text(self, width: int | None = None) -> str:
+        """The command's table, folded to a terminal's `width` if one is given."""
         verdicts, remarks = table(*self._verdicts(), width), "\n".join(self._remarks())
-        parts = describe(self.settings), verdicts, remarks, beside_their_names(self.figures)
-        return "\n\n".join(filter(None, (*parts, self.footnote)))
+        parts = self._heading(), verdicts, remarks, beside_their_names(self._figures())
+        return "\n\n".join(filter(None, (*parts, *self._footnotes())))
 
-    def html(self) -> str:
-        def element(tag: str, texts: Sequence[str]) -> str:
-            return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts if tag != "p" or text)
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        counts = Counter(claim.verdict for claim in self.claims.values())
+        verdicts = ", ".join(f"{verdict} {count}" for verdict, count in counts.items())
+        name, loss = next(pair for pair in self._figures().items() if pair[0].endswith(" loss"))
+        return f"<{type(self).__name__}: {verdicts}; {name.lower()} {loss}>"
+
+    def _repr_html_(self) -> str:
+        def element(tag: str, texts: Iterable[str]) -> str:
+            return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
 
         headings, rows = self._verdicts()
         verdicts = [element("th", [heading.removeprefix(">") for heading in headings])]
         verdicts += [element("td", row) for row in rows]
-        figures = [element("th", [n]) + element("td", [v]) for n, v in self.figures.items() if v]
+        figures = [element("th", [n]) + element("td", [v]) for n, v in self._figures().items() if v]
         first, second = (
             f"<table><tr>{'</tr><tr>'.join(lines)}</tr></table>" for lines in (verdicts, figures)
         )
-        heading, remarks = element("p", [describe(self.settings)]), element("p", [*self._remarks()])
-        return heading + first + remarks + second + element("p", [self.footnote])
+        heading, remarks = element("p", [self._heading()]), element("p", self._remarks())
+        return heading + first + remarks + second + element("p", self._footnotes())
+
+    @abstractmethod
+    def _figures(self) -> dict[str, str]:
+        """By name. Those that are empty are not shown."""
+
+    def _heading(self) -> str:
+        return describe(self.settings)
+
+    def _footnotes(self) -> Iterable[str]:
+        return ()
+
+    def _on_failure(self) -> str:
+        return "docs/errata.md explains which constants fail, and which hold."
 
     def _verdicts(self) -> tuple[list[str], list[list[str]]]:
-        return ["claim", "about", "verdict", f">{self.counted}", ">least slack", ">ratio"], [
+        return ["claim", "about", "verdict", f">{self._COUNTED}", ">least slack", ">ratio"], [
             [
                 *(name, CLAIMS.get(name, "your own"), claim.verdict, f"{claim.checked:,}"),
                 *(figure(claim.least_slack), figure(claim.ratio)),
@@ -89,16 +134,17 @@ class Sheet(NamedTuple):
             if claim.verdict == "fails":
                 left, right, trial = figure(claim.left), figure(claim.right), claim.first_failure
                 when = f"first fails on trial {trial}" if trial else "fails"
-                hint = " More places, as with `digits=100`, show why." * (left == right)
+                hint = " More places, as with `digits=100`, show why." if left == right else ""
                 yield f"{name} {when}: {left} {claim.relation} {right} is false.{hint}"
             if claim.counterexample:
                 yield f"  The worst comparator there: {json.dumps(claim.counterexample)}"
-            if claim.verdict == "holds" and not claim.checked:
-                notes.setdefault("no trial changed anything, so nothing was tested", []).append(
-                    name
-                )
             if claim.note:
                 notes.setdefault(claim.note, []).append(name)
         if any(claim.verdict == "fails" and name in CLAIMS for name, claim in self.claims.items()):
-            yield self.on_failure
+            yield self._on_failure()
         yield from (f"{', '.join(names)}: {note}." for note, names in notes.items())
+        if self.verdict == "not-applicable":
+            yield "No claim about the learner applies, so nothing is established."
+
+
+Sheet = Verdicts  # goes when `output` takes `Verdicts`

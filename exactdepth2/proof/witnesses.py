@@ -1,50 +1,105 @@
 """The search that comes before a check: the best network, and integer weights for every cell."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
+from typing import NamedTuple
 
 from exactdepth2.geometry.cells import require_room
 from exactdepth2.learn.engine.blocks import Blocks
+from exactdepth2.learn.engine.experts import Experts
+from exactdepth2.learn.engine.nodes import Nodes, TrainingCells
 from exactdepth2.learn.engine.projection import Projection
+from exactdepth2.learn.engine.run import make_experts
 from exactdepth2.learn.examples import Example
 from exactdepth2.learn.networks import is_in_box
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.networks import Gate, Network
+from exactdepth2.paper.reals import Rational
+from exactdepth2.precision import ZERO
 from exactdepth2.progress import track
-from exactdepth2.proof.judge import Evidence
-from exactdepth2.proof.searches.fit import fit
-from exactdepth2.proof.searches.functions import Functions, functions_of, integer_weights_of
+from exactdepth2.proof.case import Case
+from exactdepth2.proof.searches.fit import Fit, fit
+from exactdepth2.proof.searches.functions import (
+    Functions,
+    IntegerWeights,
+    functions_of,
+    integer_weights_of,
+)
+
+
+class Evidence(NamedTuple):
+    """What took a search. With it, a check needs none."""
+
+    comparator: Network
+    best: Fit
+    """Brackets L_opt of the whole sequence."""
+    prefixes: Mapping[int, Fit] = {}
+    """The same for its first few trials, by their number, wherever a bound's verdict needed it."""
+    integer_weights: IntegerWeights | None = None
+
+    @classmethod
+    def of(cls, comparator: Network) -> "Evidence":
+        """What is known without a search: L_opt is at least 0, and at most this network's loss."""
+        return cls(comparator, Fit(comparator, ZERO))
+
+    # These three go when `certificates` reads `best`.
+    witness = property(lambda self: self.best.network)
+    lower = property(lambda self: self.best.lower)
+    proof = property(lambda self: self.best.proof)
+
+
+NO_EVIDENCE = Evidence.of([])
+
+
+class Search(NamedTuple):
+    evidence: Evidence
+    make_experts: Callable[[Settings], Experts]
+    """Gives the engine what the search has cut already."""
+    fit_first: Callable[[int], Fit] | None = None
+    """Fits the first so many trials."""
 
 
 def search(
-    settings: Settings,
-    examples: Sequence[Example],
-    comparator: Network | None,
-    make_blocks: Callable[[Settings], Blocks],
-    has_block: Callable[[Gate], bool] | None = None,
-) -> tuple[Evidence, Blocks | None]:
-    """Cut the blocks and fit the best network. Gives the blocks too, if they are the learner's.
-
-    Unless one is given, the comparator is the best network of those nodes that have a block.
-    """
-    blocks, functions = None, []
+    case: Case, make_blocks: Callable[[Settings], Blocks], has_block: Callable[[Gate], bool] | None
+) -> Search:
+    """Unless one is given, the comparator is the best network of those nodes that have a block."""
+    settings, examples, comparator = case.settings, case.examples, case.comparator
+    make: Callable[[Settings], Experts] = partial(make_experts, make_blocks=make_blocks)
+    functions = []
     if not settings.neuron:
         # L_opt is over all hidden nodes, and only a box with C ≥ 1 has a cell for each.
         blocks = make_blocks(replace(settings, C=max(1, settings.C)))
         functions = _cut(blocks, track(examples, "Cutting blocks"), settings.max_blocks)
-        if settings.C == 0 or settings.rule.is_mistake_driven:
-            blocks = None  # the learner's own blocks are not these
-    witness, lower, proof = fit(settings, examples, functions)
+        if settings.C > 0 and not settings.rule.is_mistake_driven:
+            make = partial(make_experts, make_blocks=lambda _: blocks)  # they are the learner's
+    best = fit(settings, examples, functions)
     if comparator is None:
-        comparator = witness
-        present = functions
-        if not is_in_box(witness, settings):
+        comparator, present = best.network, functions
+        if not is_in_box(comparator, settings):
             present = _cut(make_blocks(settings), examples, settings.max_blocks)
             comparator = fit(settings, examples, present).network
         if has_block and not all(has_block(n) for n, _ in comparator if isinstance(n, Gate)):
             present = [own for each in present if (own := _only(has_block, each)).weights]
             comparator = fit(settings, examples, present).network if present else []
-    return Evidence(comparator, witness, lower, integer_weights_of(functions), proof), blocks
+    evidence = Evidence(comparator, best, integer_weights=integer_weights_of(functions))
+    return Search(evidence, make, cache(lambda t: fit(settings, examples[:t], functions)))
+
+
+def search_ahead(case: Case, masses: Sequence[Rational] | None = None) -> Search:
+    """For section 4, whose nodes are the cells of all the patterns."""
+    settings, cells = case.settings, TrainingCells(case.settings, (x for x, _ in case.examples))
+    scaled = [Example(cells.scaled(x), y) for x, y in case.examples]
+    functions = list(map(functions_of, cells.projections, cells.arrangements))
+
+    @cache
+    def fit_first(trials: int) -> Fit:
+        found = fit(settings, scaled[:trials], functions, masses)
+        return found._replace(network=cells.unscaled(found.network))
+
+    best = fit_first(len(scaled))
+    comparator = best.network if case.comparator is None else case.comparator
+    return Search(Evidence(comparator, best), lambda _: Nodes(cells), fit_first)
 
 
 def _cut(blocks: Blocks, examples: Iterable[Example], max_blocks: int) -> list[Functions]:

@@ -29,7 +29,7 @@ from exactdepth2.paper.reals import (
 )
 from exactdepth2.paper.theorems import Parameters
 from exactdepth2.proof.potentials import distance
-from exactdepth2.proof.tally import Tally, slack
+from exactdepth2.proof.verdicts import Tally, slack
 
 
 class _Line(NamedTuple):
@@ -41,37 +41,28 @@ class _Line(NamedTuple):
     pull: Real
 
 
-def for_all_comparators(
-    entries: Sequence[Entry],
-    p: Parameters,
-    constants: Constants,
-    comparator: Network | None = None,
-    its_failure: tuple[int, Inequality] | None = None,
-    tally: Tally | None = None,
-    is_uniform: bool = True,
-    first_trial: int = 1,
-) -> Tally:
-    """(1) at the worst z* of each trial. A failure names a comparator that `check` can replay.
+def observe_worst(
+    tally: Tally, trial: int, entry: Entry, p: Parameters, c: Constants, is_uniform: bool = True
+) -> None:
+    """(1) at the worst z* of a trial. The first failure names a comparator that `check` can replay.
 
-    The ledger samples the weights. So if (1) fails for the run's own `comparator`, that counts too.
     Unless the update `is_uniform`, the worst comparator may need any two blocks, and is not named.
     """
-    tally = tally or Tally()
-    for trial, entry in enumerate(entries, first_trial):
-        cases = [
-            (line, z) for line in _lines(entry, p) for z in _worst_sums(line, entry, p, constants)
-        ]
-        worst = tally.observe(trial, *(_sides(line, z, entry, p, constants) for line, z in cases))
-        if tally.failure and tally.failure[0] == trial and is_uniform:
-            line, z_star = cases[worst]
-            for simple in [z_star] if is_rational(z_star) else _roundings(z_star):
-                sides = _sides(line, simple, entry, p, constants)
-                if line.low <= simple <= line.high and sign(slack(sides)) < 0:
-                    break
-            tally.failure, tally.counterexample = (trial, sides), _reaching(simple, entry, p)
-        elif not tally.failure and its_failure and its_failure[0] == trial:
-            tally.observe(*its_failure)
-            tally.counterexample = comparator
+    cases = [(line, z) for line in _lines(entry, p) for z in _worst_sums(line, entry, p, c)]
+    worst = tally.observe(trial, *(_sides(line, z, entry, p, c) for line, z in cases))
+    if tally.failure and tally.failure[0] == trial and is_uniform:
+        line, z_star = cases[worst]
+        for simple in [z_star] if is_rational(z_star) else _roundings(z_star):
+            sides = _sides(line, simple, entry, p, c)
+            if line.low <= simple <= line.high and sign(slack(sides)) < 0:
+                break
+        tally.failure, tally.counterexample = (trial, sides), _reaching(simple, entry, p)
+
+
+def for_all_comparators(entries: Sequence[Entry], p: Parameters, constants: Constants) -> Tally:
+    tally = Tally()
+    for trial, entry in enumerate(entries, 1):
+        observe_worst(tally, trial, entry, p, constants)
     return tally
 
 

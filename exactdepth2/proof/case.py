@@ -1,0 +1,95 @@
+"""What is to be checked: a learner's settings, its examples, and what to hold it to."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from os import PathLike, fspath
+from typing import TypeAlias, Unpack
+
+from exactdepth2.data.frames import Form
+from exactdepth2.data.json_files import read_json
+from exactdepth2.data.tables import Table
+from exactdepth2.data.text import source_name
+from exactdepth2.errors import located
+from exactdepth2.learn.examples import (
+    Example,
+    forecast_blocks,
+    prepare,
+    read_examples,
+    read_lookahead,
+)
+from exactdepth2.learn.settings import Options, Settings, read_constants, read_digits
+from exactdepth2.paper.algorithm import Constants
+from exactdepth2.paper.networks import Network
+from exactdepth2.proof.own_claims import OwnClaim, read_claims
+from exactdepth2.proof.smooth import Comparator, read_comparator
+from exactdepth2.rationals import Number
+
+Against: TypeAlias = Mapping[str, object] | str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Case:
+    settings: Settings
+    examples: Sequence[Example]
+    comparator: Network | None = None
+    """None asks for the best that can be fitted."""
+    constants: Constants | None = None
+    """In place of the rule's own a and b."""
+    claims: Mapping[str, OwnClaim] = field(default_factory=dict)
+    ledger_digits: int | None = None
+    """None leaves the report's ledger empty, which saves time and memory."""
+    smooth: Comparator | None = None
+    """The network with logistic nodes that `comparator` stands for, if there is one."""
+    stated: Mapping[str, object] = field(default_factory=dict)
+    """What the table adds to the report's settings."""
+
+    @property
+    def tested_constants(self) -> Constants | None:
+        return self.constants or self.settings.rule.constants
+
+    @property
+    def needs_rows(self) -> bool:
+        return bool(self.claims) or self.ledger_digits is not None
+
+
+def read_case(
+    xs: Table | Iterable[Iterable[Number]],
+    ys: Iterable[Number] | None = None,
+    *,
+    against: Against | None = None,
+    constants: Iterable[Number] | None = None,
+    claims: Mapping[str, OwnClaim] | None = None,
+    lookahead: bool = False,
+    scale: Number | None = None,
+    ledger: bool | int = True,
+    **settings: Unpack[Options],
+) -> Case:
+    """Read the arguments of `check`. Whatever can be refused is refused here, before the work."""
+    if isinstance(xs, Table):
+        stated = {}
+        resolved, examples = prepare(xs, settings, "lookahead" if lookahead else "online", True)
+    else:
+        form, patterns = Form.of(xs, scale)
+        read = read_lookahead if lookahead else partial(read_examples, scale=form.factor)
+        (resolved, examples), stated = read(patterns, ys, settings), form.stated()
+        forecast_blocks(resolved, examples, all_cells=True)
+    given = None if against is None else _read_against(against, resolved, examples)
+    return Case(
+        resolved,
+        examples,
+        None if given is None else given.network,
+        None if constants is None else read_constants(constants),
+        read_claims({} if claims is None else claims),
+        None if ledger is False else resolved.digits if ledger is True else read_digits(ledger),
+        given if given and given.nearness else None,
+        stated,
+    )
+
+
+def _read_against(against: Against, settings: Settings, examples: Sequence[Example]) -> Comparator:
+    if not isinstance(against, str | PathLike):
+        return read_comparator(against, settings, examples)
+    document = read_json(fspath(against))
+    with located(source_name(fspath(against))):
+        return read_comparator(document, settings, examples)
