@@ -113,9 +113,9 @@ def report_batch(
     _require_enumerable(settings, len(examples), m)
     require_premises(settings.rule.transfer, settings.U, (y for _, y in examples))
     network, lower, _ = search_ahead(Case(settings, examples), masses).evidence.best
-    rule, z_stars = settings.rule, [weighted_sum(network, x) for x, _ in examples]
 
     def report(_: object) -> BatchReport:
+        rule, z_stars = settings.rule, [weighted_sum(network, x) for x, _ in examples]
         terms = list(batch_terms(settings, examples, masses, m))
         loss, best = expectation(terms), BestLoss(1)
         rows = zip(masses, examples, z_stars, strict=True)

@@ -11,7 +11,7 @@ from exactdepth2.errors import InputError, LimitError
 from exactdepth2.learn.batch import BatchLearner
 from exactdepth2.learn.engine.batch import Batch
 from exactdepth2.learn.engine.nodes import Nodes, TrainingCells
-from exactdepth2.proof import expected_loss, lookahead
+from exactdepth2.proof import expected_loss, witnesses
 from exactdepth2.proof.conversion import Situation, Term, batch_terms, conversion
 from exactdepth2.proof.duality import Proof
 from exactdepth2.proof.expected_loss import check_batch
@@ -80,7 +80,7 @@ NOTHING_FOUND = Fit([], fmpq(0), Proof())
 
 
 def test_a_wide_bracket_leaves_the_theorem_undecided(monkeypatch):
-    monkeypatch.setattr(lookahead, "fit", lambda *_: NOTHING_FOUND)
+    monkeypatch.setattr(witnesses, "fit", lambda *_: NOTHING_FOUND)
     report = check_batch([[0], [1]], [0, 1], 1, transfer="threshold", profile="printed")
     assert verdicts(report) == ("undecided", "holds")
 
@@ -133,7 +133,7 @@ def test_the_least_loss_weighs_each_row_by_its_mass():
 
 def test_a_failure_shows_the_bound_at_the_witness(monkeypatch):
     """The bound is 16·L_opt, and the empty network errs on 1/100 of the mass."""
-    monkeypatch.setattr(lookahead, "fit", lambda *_: NOTHING_FOUND)
+    monkeypatch.setattr(witnesses, "fit", lambda *_: NOTHING_FOUND)
     monkeypatch.setattr(expected_loss, "expectation", lambda terms: fmpq(1))
     options = {"transfer": "threshold", "profile": "printed"}
     report = check_batch([[0], [1]], [0, 1], 1, masses=[99, 1], **options)
