@@ -1,17 +1,23 @@
-"""JSON in and out: numbers are read exactly, and a file is written whole or not at all."""
+"""JSON that we read: its numbers exactly, and then its shape."""
 
 import json
 import os
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TypeVar
+
+import msgspec
+from flint import fmpq, fmpz
 
 from exactdepth2 import limits
-from exactdepth2.data.text import read_text, source_name
+from exactdepth2.data.text import FileName, read_text, source_name
 from exactdepth2.errors import InputError, LimitError, located, shown
-from exactdepth2.rationals import integer
+from exactdepth2.rationals import integer, rational
+
+T = TypeVar("T")
 
 
 class _Decimal(Decimal):
@@ -59,11 +65,55 @@ def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return document
 
 
-def read_json(source: str, most: int | None = None) -> object:
-    """The JSON at a path, or on standard input for "-"."""
+def read_json(source: FileName, most: int | None = None) -> object:
+    """The JSON at a path, or on standard input for "-". `most` limits its size in bytes."""
     text = read_text(source, most=most)
     with located(source_name(source)):
         return parse_json(text)
+
+
+@contextmanager
+def json_at(given: object, most: int | None = None) -> Iterator[object]:
+    """The JSON at a path, whose name then starts the block's errors; anything else as it is."""
+    if isinstance(given, str | os.PathLike):
+        document = read_json(given, most)
+        with located(source_name(given)):
+            yield document
+    else:
+        yield given
+
+
+def convert(document: object, shape: type[T]) -> T:
+    """Parsed JSON as a `shape`, such as a `msgspec.Struct`, or an error that says where it differs.
+
+    A field of type `fmpq`, or `fmpz` for a whole number, takes a JSON number or a string.
+
+    >>> convert(parse_json('[0.1, "2/6"]'), list[fmpq])
+    [1/10, 1/3]
+    """
+    try:
+        return msgspec.convert(document, shape, dec_hook=_number)
+    except msgspec.ValidationError as error:
+        raise InputError(str(error).replace("`", '"').replace(' - at "$', ', at "$')) from None
+
+
+def _number(shape: type, value: object) -> fmpq | fmpz:
+    if isinstance(value, bool):
+        raise InputError(f"{json.dumps(value)} is not a number")
+    return fmpz(integer(value, "the number")) if shape is fmpz else rational(value)
+
+
+def require_format(document: object, format: str, what: str, newest: int = 1) -> int:
+    """The version of a document that says it is of `format`. `what` is its name in messages."""
+    if not isinstance(document, dict) or document.get("format") != format:
+        raise InputError(f'this is not a {what}, whose "format" is "{format}"')
+    version = document.get("version")
+    if type(version) is not int or not 1 <= version <= newest:
+        known = "version 1" if newest == 1 else f"versions up to {newest}"
+        raise InputError(
+            f"this is version {shown(version)} of a {what}; this release reads {known}"
+        )
+    return version
 
 
 def require_replaceable(path: str, mark: str, kind: str) -> None:

@@ -2,12 +2,16 @@
 
 import gzip
 import io
+import os
 import sys
 import zlib
 from contextlib import nullcontext
+from typing import TypeAlias
 
 from exactdepth2 import limits
 from exactdepth2.errors import InputError, LimitError
+
+FileName: TypeAlias = str | os.PathLike[str]
 
 _PACKED = {
     b"\x1f\x8b": "is packed with gzip; unpack it, or for a table end its name with .gz",
@@ -19,14 +23,15 @@ _PACKED = {
 """For the message alone: how files that are not text begin."""
 
 
-def source_name(source: str) -> str:
+def source_name(source: FileName) -> str:
     """What a message calls a path, or "-"."""
     if source == "-":
         return "standard input"
-    return source if source and source.isprintable() else repr(source)
+    name = os.fspath(source)
+    return name if name and name.isprintable() else repr(name)
 
 
-def read_text(source: str, gzipped: bool = False, most: int | None = None) -> str:
+def read_text(source: FileName, gzipped: bool = False, most: int | None = None) -> str:
     """The UTF-8 text at a path, or on standard input for "-"."""
     name, most = source_name(source), most or limits.FILE_BYTES
     if source == "-" and sys.stdin is None:
