@@ -7,9 +7,8 @@ Overlapping balls answer False to every comparison, so all decisions go through 
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from contextlib import contextmanager, nullcontext, suppress
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from flint import arb, ctx, fmpq
 
@@ -23,15 +22,24 @@ T = TypeVar("T")
 ZERO = fmpq(0)
 ONE = fmpq(1)
 
-_precision_lock = threading.RLock()
-_callers_bits = ContextVar("callers_bits", default=0)
-"""Arb's precision as it was before this thread took its turn."""
+_lock = threading.RLock()
+
+
+class _Turn(threading.local):
+    """Arb has one precision for the whole process, so threads take turns with it."""
+
+    callers_bits = 0
+    """The precision as it was before this thread's turn, or 0 if it is not this thread's turn."""
+
+
+_turn = _Turn()
 
 
 def _forget_other_threads() -> None:
     """A forked child has only the thread that forked, so no other will ever give up its turn."""
-    global _precision_lock
-    _precision_lock = threading.RLock()
+    global _lock
+    if not _turn.callers_bits:
+        _lock = threading.RLock()
 
 
 if hasattr(os, "register_at_fork"):  # Windows has no fork
@@ -62,29 +70,28 @@ def on_balls() -> Iterator[None]:
 
 @contextmanager
 def precision(bits: int) -> Iterator[None]:
-    """Work on balls of `bits`. Arb has one precision for the process, so threads take turns."""
-    with _precision_lock, on_balls():
-        before, ctx.prec = ctx.prec, bits
-        outer = _callers_bits.set(_callers_bits.get() or before)
+    """Work on balls of `bits`. Only a thread's outermost call takes the lock."""
+    outer = _turn.callers_bits
+    with nullcontext() if outer else _lock, on_balls():
+        before = ctx.prec
         try:
+            _turn.callers_bits, ctx.prec = outer or before, bits
             yield
         finally:
-            ctx.prec = before
-            _callers_bits.reset(outer)
+            _turn.callers_bits, ctx.prec = outer, before
 
 
 def out_of_turn(wait: Callable[[], T]) -> T:
     """Let other threads have the precision during `wait`, which may be waiting for one of them."""
-    lock: Any = _precision_lock  # Only the methods that `Condition.wait` uses undo any nesting.
-    if not lock._is_owned():
+    if not (callers_bits := _turn.callers_bits):
         return wait()
-    bits, ctx.prec = ctx.prec, _callers_bits.get()
-    nesting = lock._release_save()
+    bits, ctx.prec, _turn.callers_bits = ctx.prec, callers_bits, 0
+    _lock.release()
     try:
         return wait()
     finally:
-        lock._acquire_restore(nesting)
-        ctx.prec = bits
+        _lock.acquire()
+        ctx.prec, _turn.callers_bits = bits, callers_bits
 
 
 class Attempt(NamedTuple):
