@@ -18,6 +18,7 @@ from contextlib import contextmanager
 from functools import partial
 from random import Random
 
+import dask
 import psutil
 import pytest
 from distributed import Client, LocalCluster, get_worker, worker_client
@@ -170,6 +171,7 @@ def test_shards_share_the_blocks_and_give_the_very_same_balls(client):
             assert [r.name for r in stage] == [r.name for r in earlier]
 
         del sharded
+        gc.collect()
         eventually(lambda: actors_on(client) == 0)
 
 
@@ -254,16 +256,16 @@ def test_a_frozen_scheduler_is_a_limit_and_the_learner_outlives_it(client, monke
         assert learner.update([1], 1) == alone.update([1], 1)
         with monkeypatch.context() as patch:
             patch.setattr(cluster, "SCHEDULER_SECONDS", 0.2)
-            for name in ("proxy", "ncores"):
+            for name in ("proxy", "ncores", "has_what"):
                 patch.setitem(scheduler.handlers, name, frozen)
             for _ in ("in a call", "in placing the shards again"):
-                with pytest.raises(LimitError, match="scheduler has not answered"):
+                with pytest.raises(LimitError, match="has not answered"):
                     learner.update([0], 0)
         thaw.set()
         assert learner.update([0], 0) == alone.update([0], 0)
 
 
-def test_versions_are_blamed_if_they_differ_and_something_fails(client, data, monkeypatch, capfd):
+def test_a_cluster_of_another_version_gets_a_message(client, data, monkeypatch, capfd):
     scheduler = client.cluster.scheduler
     command = ["run", data, "--scheduler", scheduler.address]
 
@@ -272,14 +274,28 @@ def test_versions_are_blamed_if_they_differ_and_something_fails(client, data, mo
         return capfd.readouterr().err
 
     with monkeypatch.context() as older:
-        # An older scheduler does not know this argument, which a client sends as it joins.
+        # An older scheduler does not know an argument that a client sends as it joins.
         older.setitem(scheduler.handlers, "identity", lambda: {"type": "Scheduler"})
-        assert "answers, but cannot be joined" in error()
-        monkeypatch.setattr(cluster, "version", lambda package: "9999.1")
-        assert "does not work with Dask '9999.1'" in error()
+        assert f"start one with Dask {dask.__version__}" in error()
     assert execute(command) == 0
     monkeypatch.setattr(shards, "version", lambda package: "0.0")  # which the workers refuse
-    assert "does not work with Dask '9999.1'" in error()
+    assert "not 0.0" in error()
+
+
+def test_a_failure_to_start_names_its_own_cause(monkeypatch):
+    def refuse(**settings):
+        raise RuntimeError("Nanny failed to start.") from OSError(24, "Too many open files")
+
+    monkeypatch.setattr(connecting, "LocalCluster", refuse)
+    with pytest.raises(InputError, match=r"did not start: .*Too many open files;"):
+        Learner(2, range=1, workers=1)
+
+
+def test_a_script_without_the_guard_is_told_of_it(tmp_path):
+    script = tmp_path / "unguarded.py"
+    script.write_text("from exactdepth2 import Learner\nLearner(2, range=1, workers=1)\n")
+    result = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=90)
+    assert 'must ask for workers under if __name__ == "__main__"' in result.stderr
 
 
 @pytest.mark.parametrize("first", [0, 1])
@@ -330,7 +346,6 @@ def test_a_shard_that_missed_a_call_never_answers():
     shard = shards.Shard(
         settings.projections,
         settings.C,
-        shards._this_process(),
         shards.version("exactdepth2"),
         0,
         1,
@@ -338,7 +353,7 @@ def test_a_shard_that_missed_a_call_never_answers():
     with pytest.raises(cluster.WorkerLost):
         shard.answer(pack((1, [pack((53, repr))])))
     with pytest.raises(InputError, match="version"):
-        shards.Shard(settings.projections, settings.C, shards._this_process(), "0.0", 0, 1)
+        shards.Shard(settings.projections, settings.C, "0.0", 0, 1)
 
 
 def die_once(marker, projection):

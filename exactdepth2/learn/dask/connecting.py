@@ -1,23 +1,22 @@
 """Starting a cluster of our own, or joining a user's, and leaving nothing behind."""
 
-import asyncio
 import logging
 import os
 import re
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from multiprocessing import resource_tracker
 from typing import Any
 
 import dask.config
-from distributed import Client, LocalCluster, Security, rpc
+from distributed import Client, LocalCluster
 
 from exactdepth2.errors import InputError, shown
-from exactdepth2.learn.dask.cluster import Cluster, blame_versions
+from exactdepth2.learn.dask.cluster import Cluster
 
 CONNECT_SECONDS = 5
 """How long a scheduler may take to answer at first, and to see us off."""
@@ -37,6 +36,7 @@ def local_cluster(workers: int) -> Iterator[Cluster]:
     """Processes of our own, which listen on the loopback address only."""
     if os.name != "posix":
         raise InputError("local workers need Linux or macOS; start a cluster, and give its address")
+    _require_guard()
     with ExitStack() as held:
         held.enter_context(_QUIET)
         with _interrupts_held(), dask.config.set(_LOCAL_CONFIGURATION):
@@ -59,10 +59,20 @@ def _start(workers: int) -> LocalCluster:
             memory_limit=0,  # max_blocks is the limit; pausing a worker would free nothing
             silence_logs=logging.CRITICAL + 1,
         )
-    except RuntimeError as error:
+    except (OSError, RuntimeError) as error:
+        cause: BaseException = error
+        while cause.__cause__:
+            cause = cause.__cause__
         raise InputError(
-            'the workers did not start; a script must ask for them under if __name__ == "__main__"'
+            f"the workers did not start: {cause}; if they printed why, it is above"
         ) from error
+
+
+def _require_guard() -> None:
+    """A new worker imports the script under another name, and only then makes it its main one."""
+    script = sys.modules.get("__mp_main__")
+    if script and script.__name__ == "__mp_main__" and script is not sys.modules["__main__"]:
+        raise InputError('a script must ask for workers under if __name__ == "__main__"')
 
 
 @contextmanager
@@ -92,37 +102,21 @@ def _connect(address: object) -> Client:
             "the scheduler must be an address such as tcp://127.0.0.1:8786 (or in Python a Dask "
             f"Client), not {shown(address)}"
         )
-    versions = None
-    # A client would wait for ever on a port that accepts and says nothing. The thread is for
-    # notebooks, whose own thread has an event loop already.
-    with suppress(Exception), ThreadPoolExecutor(1) as thread:
-        versions = thread.submit(asyncio.run, _versions_at(address)).result()
-    if not versions:
-        raise InputError(
-            f"no Dask scheduler answers at {shown(address)}; start one, or check the address"
-        )
     try:
         return _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except Exception as error:
-        blame_versions(versions)
         raise InputError(
-            f"the Dask scheduler at {shown(address)} answers, but cannot be joined: {shown(error)}"
-        ) from None
-
-
-async def _versions_at(address: str) -> Any:
-    """Those of the scheduler's packages, or None if some other part of Dask answers."""
-    security = Security().get_connection_args("client")  # type: ignore[no-untyped-call]
-    async with asyncio.timeout(CONNECT_SECONDS), rpc(address, connection_args=security) as peer:  # type: ignore[no-untyped-call]
-        return await peer.versions() if (await peer.identity())["type"] == "Scheduler" else None
+            f"no Dask scheduler answers at {shown(address)} ({type(error).__name__}); start one "
+            f"with Dask {dask.__version__}, or check the address"
+        ) from error
 
 
 class _Client(Client):
-    """Dask's would wait, and then print a traceback, if it failed to start or to close."""
+    """Dask's would wait for ever on a silent port, and print a traceback if it failed to close."""
 
     def start(self, **settings: Any) -> None:
         try:
-            super().start(**settings)  # type: ignore[no-untyped-call]
+            super().start(callback_timeout=CONNECT_SECONDS, **settings)  # type: ignore[no-untyped-call]
         except BaseException:
             self.close()
             raise

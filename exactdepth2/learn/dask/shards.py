@@ -1,13 +1,11 @@
 """Blocks whose projections are dealt out to the workers of a cluster."""
 
 import gc
-import os
 import pickle
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from importlib.metadata import version
 from typing import Any, TypeVar
-from uuid import uuid4
 
 from flint import ctx
 
@@ -24,29 +22,16 @@ T = TypeVar("T")
 REBUILDS = 2
 """How often the shards are rebuilt for one step, before giving up."""
 
-_IMPORT = uuid4().hex
-
-
-def _this_process() -> tuple[str, int]:
-    return _IMPORT, os.getpid()
-
 
 class Shard:
     """Every `count`-th projection from `index` on, living on a worker."""
 
     def __init__(
-        self,
-        projections: Sequence[tuple[int, ...]],
-        C: int,
-        owner: tuple[str, int],
-        release: str,
-        index: int,
-        count: int,
+        self, projections: Sequence[tuple[int, ...]], C: int, release: str, index: int, count: int
     ) -> None:
         if (here := version("exactdepth2")) != release:
             raise InputError(f"a worker has version {here}, not {release}")
         self._projections = [Projection(inputs, C) for inputs in projections[index::count]]
-        self._is_remote = owner != _this_process()
         self._calls = 0
 
     def answer(self, message: bytes) -> bytes:
@@ -55,19 +40,14 @@ class Shard:
         if calls != self._calls:
             raise WorkerLost  # Dask has made this shard afresh, on a worker that came back
         self._calls += 1
-        if self._is_remote:
-            self._calm_the_collector()
+        if gc.get_threshold() != COLLECTOR_THRESHOLDS:  # until the shard goes
+            weakref.finalize(self, gc.set_threshold, *gc.get_threshold())
+            gc.set_threshold(*COLLECTOR_THRESHOLDS)
         for request in requests:
             bits, step = pickle.loads(request)
             with precision(bits):
                 answers = [step(projection) for projection in self._projections]
         return pack(answers)
-
-    def _calm_the_collector(self) -> None:
-        """The worker's own setting returns when the shard goes."""
-        if gc.get_threshold() != COLLECTOR_THRESHOLDS:
-            weakref.finalize(self, gc.set_threshold, *gc.get_threshold())
-            gc.set_threshold(*COLLECTOR_THRESHOLDS)
 
 
 class ShardedBlocks(Blocks):
@@ -112,7 +92,7 @@ class ShardedBlocks(Blocks):
             requests = [request] if shards else [*self._steps, request]
             try:
                 shards = shards or self._place()
-                replies = shards.call("answer", pack((self._calls, requests)))
+                replies = shards.answer(pack((self._calls, requests)))
             except BaseException as error:
                 if shards:
                     shards.release()
@@ -129,5 +109,5 @@ class ShardedBlocks(Blocks):
 
     def _place(self) -> Actors:
         self._calls = 0
-        arguments = *self._geometry, _this_process(), version("exactdepth2")
+        arguments = *self._geometry, version("exactdepth2")
         return self._cluster.place(Shard, arguments, at_most=self.first_blocks)
