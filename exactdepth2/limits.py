@@ -12,16 +12,27 @@ PRECISION = 65_536
 FAN_IN = 7
 """The largest d. The cost of one cell grows about fourfold with each step in d."""
 
-PROJECTIONS = 20_000
+PROJECTIONS = 2_000_000
 """The largest C(N, d)."""
 
+UNSHARED_PROJECTIONS = 20_000
+"""The largest C(N, d) if each projection has cells of its own."""
 
-def default_max_blocks(d: int) -> int:
+SHARED_POINTS = 27
+"""Projections share their cells if the inputs' values make a grid of at most so many points."""
+
+SHARED_CELLS = 30_000_000
+"""The projections times the cells that they share. As balls, so many fill about 4 GB."""
+
+
+def default_max_blocks(d: int, projections: int = 1) -> int:
     """About as many blocks as fit in 4 GB.
 
     A block takes from 1.1 to 1.7 kB at d = 2, the more the fewer points a projection has. From
     d = 3 to 7 it takes about 2, 4, 10, 22 and 72 kB. At d = 1 it takes 3 kB, and more in long runs.
     """
+    if projections > UNSHARED_PROJECTIONS:
+        return SHARED_CELLS
     return (2_000_000, 3_000_000, 2_000_000, 1_000_000, 400_000, 180_000, 55_000)[max(d, 1) - 1]
 
 

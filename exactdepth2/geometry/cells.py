@@ -23,7 +23,7 @@ def require_room(blocks: int, max_blocks: int) -> None:
         )
 
 
-def forecast(projections: Iterable[Sequence[Vector]], d: int, max_blocks: int | None) -> int:
+def most_blocks(projections: Iterable[Sequence[Vector]], d: int, max_blocks: int | None) -> int:
     """The most blocks that lists of points can make. Refuses at once if they need too many.
 
     The refusal is for C ≥ 1 and all splits kept; give no `max_blocks` where there may be fewer.
@@ -51,7 +51,7 @@ def arrange(
     """Cut the box by each of `points`, of which there is at least one."""
     arrangement = Arrangement(len(points[0]), C)
     room = max_blocks or limits.default_max_blocks(arrangement.d)
-    forecast([points], arrangement.d, room if C else None)
+    most_blocks([points], arrangement.d, room if C else None)
     for point in track(points, "Cutting"):
         arrangement.add(point)
         require_room(len(arrangement), room)
@@ -111,3 +111,6 @@ def sorted_cells(arrangement: Arrangement) -> list[tuple[str, Cell]]:
     """`cells_in_order`, each with its label as text on the points added."""
     spell = spell_labels(arrangement, [cut.point for cut in arrangement.history])
     return [(spell(label), cell) for label, cell in labelled_in_order(arrangement)]
+
+
+forecast = most_blocks

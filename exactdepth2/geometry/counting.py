@@ -11,6 +11,11 @@ def count_cells(points: Iterable[Vector]) -> Iterator[tuple[int, int]]:
     return _regions([(1, *point) for point in dict.fromkeys(points)])
 
 
+def cell_count(points: Iterable[Vector]) -> int:
+    """For C ≥ 1. It shares no code with the cutting, so it shows whether any cell was lost."""
+    return sum(found for found, _ in count_cells(points))
+
+
 def _regions(normals: Sequence[Vector]) -> Iterator[tuple[int, int]]:
     """Each hyperplane adds as many regions as the earlier ones cut it into."""
     if not normals or len(normals[0]) == 2:

@@ -6,7 +6,7 @@ slice it across a direction in which it is thin, and search each slice that can 
 point. Every direction gives a complete search; the choice decides only how long it takes.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from math import gcd, isqrt, prod
 from operator import itemgetter
@@ -232,9 +232,14 @@ def smallest_weights(points: Sequence[Vector], label: int) -> Vector:
     return best
 
 
+def has_integer_weights(points: Iterable[Vector], outputs: Iterable[int | str], C: int) -> bool:
+    """Whether the cell with these outputs on these points, which may repeat, has some within C."""
+    distinct = dict(zip(points, map(int, outputs), strict=True))
+    label = sum(h << i for i, h in enumerate(distinct.values()))
+    return integer_point(list(distinct), label, C) is not None
+
+
 def has_integer_point(B: WeightedBlock, patterns: Sequence[Pattern], C: int) -> bool:
     """For one of the paper's blocks, after `patterns`."""
     points = (tuple(int(x[i]) for i in B.projection) for x in patterns)
-    outputs = dict(zip(points, B.outputs, strict=True))
-    label = sum(h << i for i, h in enumerate(outputs.values()))
-    return integer_point(list(outputs), label, C) is not None
+    return has_integer_weights(points, B.outputs, C)

@@ -13,7 +13,7 @@ from flint import fmpz_mat
 
 from exactdepth2.geometry.arrangement import Arrangement, input_range
 from exactdepth2.geometry.cells import arrange, labelled_in_order, spell_labels
-from exactdepth2.geometry.counting import count_cells
+from exactdepth2.geometry.counting import cell_count as cell_count
 from exactdepth2.geometry.lattice import integer_point, size, smallest_weights
 from exactdepth2.geometry.vectors import Vector
 from exactdepth2.memory import require_room_for_numpy
@@ -127,11 +127,6 @@ def outputs_match(points: Iterable[Vector], weights_by_label: Mapping[int, Vecto
         if outputs != labels[start : start + step]:
             return False
     return True
-
-
-def cell_count(points: Iterable[Vector]) -> int:
-    """For C ≥ 1. It shares no code with the cutting, so it shows whether any cell was lost."""
-    return sum(found for found, _ in count_cells(points))
 
 
 def verified_weights(

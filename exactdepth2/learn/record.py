@@ -100,7 +100,7 @@ class Ledger(NamedTuple):
     first: Moment
     entries: Sequence[Entry]
     censuses: Mapping[int, Sequence[Census]] | None = None
-    """By trial, for those with a change; then by projection."""
+    """By trial, for those with a change; then by projection. Alike ones may share one."""
     smallest_block: SmallestBlock | None = None
     recount: Real | None = None
     """The last `weight_sum`, taken block by block. A run that was stopped has none."""

@@ -1,20 +1,24 @@
-"""Figure 3's experts: the blocks of all projections, kept in trees."""
+"""Figure 3's experts: the blocks of all projections, each projection's in a tree of its own."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from operator import methodcaller
 from typing import TypeVar
 
-from flint import arb, fmpq
+from flint import fmpq
 
-from exactdepth2.learn.engine.experts import Expert, Firing, Update
+from exactdepth2.geometry.arrangement import Arrangement
+from exactdepth2.geometry.cells import require_room
+from exactdepth2.learn.engine.experts import Expert, Experts, Firing, Update
 from exactdepth2.learn.engine.projection import Projection
-from exactdepth2.learn.record import Weight
+from exactdepth2.learn.record import Census, SmallestBlock, Weight
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.networks import SignedNode
 from exactdepth2.paper.reals import total
 from exactdepth2.precision import Real
+from exactdepth2.progress import track
 
 T = TypeVar("T")
 
@@ -22,16 +26,16 @@ COLLECTOR_THRESHOLDS = (1_000_000, 50, 100)
 """For processes that are ours. Blocks are millions of objects with no cycles to look for."""
 
 
-class Blocks:
-    """Experts with the interface of `ListedExperts`. Tracked nodes go in the order of projections.
+class Blocks(Experts):
+    """Projections meet only in the sums taken here.
 
-    Projections meet only in the sums taken here, and are reached only through `survey` and
-    `_advance`. So a subclass can keep them elsewhere, and get the very same balls.
+    They are reached only through `survey` and `_advance`, so a subclass can keep them elsewhere,
+    and get the very same balls.
     """
 
     def __init__(self, settings: Settings) -> None:
         self._projections = [Projection(p, settings.C) for p in settings.projections]
-        self.whole, self.first_blocks = settings.whole_volume, len(settings.projections)
+        self.whole, self.first_blocks = settings.whole_volume, len(self._projections)
 
     def survey(self, question: Callable[[Projection], T]) -> Iterator[T]:
         """The answer for each projection, in order, to a question that changes nothing."""
@@ -42,42 +46,48 @@ class Blocks:
         return [step(projection) for projection in self._projections]
 
     def prepare(self, x: Pattern) -> int:
-        """Make a pattern's splits before any weight needs them. Gives the number of blocks."""
         return sum(self._advance(partial(Projection.prepare, x=_integers(x))))
+
+    def cut(
+        self, patterns: Sequence[Pattern], max_blocks: int, question: Callable[[Arrangement], T]
+    ) -> list[tuple[tuple[int, ...], T]]:
+        for x in track(patterns, "Cutting blocks"):
+            blocks = self._advance(partial(Projection.prepare, x=_integers(x)))
+            require_room(sum(blocks), max_blocks)
+        return list(self.survey(partial(_answer, question)))
 
     def restart(
         self, signs: int, exact: bool, tracked: Sequence[SignedNode] | None
     ) -> list[Weight]:
-        self._signs, self._exact = signs, exact
-        parts = self._advance(methodcaller("restart", signs, exact, tracked))
-        return [weight for part in parts for weight in part]
+        return list(chain(*self._advance(methodcaller("restart", signs, exact, tracked))))
 
     def weigh(self, x: Pattern) -> Firing:
         parts = self._advance(partial(Projection.weigh, x=_integers(x)), tentative=True)
-        sums = [total(part.sums[sign] for part in parts) for sign in range(self._signs)]
-        return Firing(sums, sum(part.blocks for part in parts))
+        sums, blocks = zip(*parts, strict=True)
+        return Firing(list(map(total, zip(*sums, strict=True))), sum(blocks))
 
-    def learn(self, factor: Real | None) -> Update:
-        factors = []
-        if factor is not None:
-            base = factor if self._exact else arb(factor)
-            factors = [base, 1 / base][: self._signs]
+    def learn(self, factors: Sequence[Real]) -> Update:
         parts = self._advance(partial(Projection.learn, factors=factors))
-        return Update(
-            total(part.total for part in parts),
-            [weight for part in parts for weight in part.split],
-            [weight for part in parts for weight in part.after],
-            next((p for p in parts if p.samples and p.samples[0].h), parts[0]).samples,
-        )
+        totals, split, after, samples = zip(*parts, strict=True)
+        firing = next((each for each in samples if each and each[0].h), samples[0])
+        return Update(total(totals), list(chain(*split)), list(chain(*after)), firing)
 
     def exponents(self, errors: Sequence[Real]) -> Iterable[tuple[fmpq, Real]]:
-        return (pair for part in self.survey(methodcaller("exponents", errors)) for pair in part)
+        return chain.from_iterable(self.survey(methodcaller("exponents", errors)))
 
-    def listing(self) -> Iterable[Expert]:
-        return (expert for part in self.survey(Projection.listing) for expert in part)
+    def listing(self, heaviest: int | None = None) -> Iterable[Expert]:
+        return chain.from_iterable(self.survey(Projection.listing))
 
     def recount(self) -> Real:
         return total(self.survey(Projection.recount))
+
+    def census(self, bound: fmpq) -> tuple[list[Sequence[Census]], SmallestBlock]:
+        censuses, smallest = zip(*self.survey(methodcaller("census", bound)), strict=True)
+        return [list(chain(*trial)) for trial in zip(*censuses, strict=True)], min(smallest)
+
+
+def _answer(question: Callable[[Arrangement], T], of: Projection) -> tuple[tuple[int, ...], T]:
+    return of.inputs, question(of.arrangement)
 
 
 def _integers(x: Pattern) -> list[int]:

@@ -6,17 +6,21 @@ that growth, over the normaliser if the rule has one. A growth is a ball, or a r
 experts were started exact.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar, cast
 
 from flint import arb, fmpq
 
-from exactdepth2.learn.record import Sample, Weight
+from exactdepth2.geometry.arrangement import Arrangement
+from exactdepth2.learn.record import Census, Sample, SmallestBlock, Weight
 from exactdepth2.learn.ties import past_errors
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.networks import SignedNode, Wire
 from exactdepth2.paper.reals import total
 from exactdepth2.precision import ONE, Real
+
+T = TypeVar("T")
 
 
 class Firing(NamedTuple):
@@ -43,93 +47,187 @@ class Expert(NamedTuple):
     growths: Sequence[Real]
 
 
-class Experts(Protocol):
+class Experts(ABC):
     whole: int
     """The sum of their volumes."""
     first_blocks: int
 
+    @abstractmethod
     def restart(
         self, signs: int, exact: bool, tracked: Sequence[SignedNode] | None
     ) -> list[Weight]:
-        """Set every growth to 1, and give the tracked ones.
+        """Set every growth to 1, and give those of the tracked nodes, which are sorted.
 
         Geometry may be kept, so the same trials must be kept again.
         """
 
+    @abstractmethod
     def weigh(self, x: Pattern) -> Firing:
         """Look at a pattern, and change nothing."""
 
-    def learn(self, factor: Real | None) -> Update:
-        """Keep the splits of the last pattern weighed, and multiply growth± by factor^(±h)."""
+    @abstractmethod
+    def learn(self, factors: Sequence[Real]) -> Update:
+        """Keep the last pattern's splits. Given a factor for each sign, multiply by factor^h."""
 
-    def exponents(self, errors: Sequence[Real]) -> Iterable[tuple[fmpq, Real]]:
-        """What `ties.sum_is_zero` takes. It may stop after the first that is not rational."""
-
+    @abstractmethod
     def recount(self) -> Real:
         """Σ volume·growth over both signs, expert by expert."""
 
+    def exponents(self, errors: Sequence[Real]) -> Iterable[tuple[fmpq, Real]]:
+        """What `ties.sum_is_zero` takes. It may stop after the first that is not rational.
 
-class ListedExperts(Experts, Protocol):
-    """Those of the on-line learners, which users can look at."""
+        This one is for experts of which one always fires, and finds no symmetry. None is missed:
+        after one error that expert keeps z from 0 on every pattern, so the next error is
+        irrational, and so is its sum from then on.
+        """
+        return [(ONE, arb(total(errors)))]
 
-    def listing(self) -> Iterable[Expert]:
-        """Every expert, in the order of projections and then of labels."""
+    def listing(self, heaviest: int | None = None) -> Iterable[Expert]:
+        """Those of an on-line learner, in the order of projections and then of labels.
+
+        Blocks of one label act as one hidden node. If only so many `heaviest` nodes are wanted,
+        lighter ones may be left out, and a node's blocks may be merged into its first.
+        """
+        raise NotImplementedError
+
+    def cut(
+        self, patterns: Sequence[Pattern], max_blocks: int, question: Callable[[Arrangement], T]
+    ) -> list[tuple[tuple[int, ...], T]]:
+        """Make all splits ahead of the weights. Gives each projection's inputs and its answer."""
+        return []
+
+    def census(self, bound: fmpq) -> tuple[list[Sequence[Census]], SmallestBlock] | None:
+        """For blocks: after each trial kept, and the smallest now. `bound` is Lemma 3.4's."""
+        return None
 
 
-class Inputs:
+class Group(Experts):
+    """Experts whose growths are kept together. This is where the tracked nodes are followed.
+
+    A block is known by where it began, and by the side that it took at each split.
+    """
+
+    _x: Any
+    """The last pattern weighed."""
+
+    def restart(
+        self, signs: int, exact: bool, tracked: Sequence[SignedNode] | None
+    ) -> list[Weight]:
+        self._signs, self._is_exact, self._tracked = signs, exact, tracked
+        self._trials = self._last_change = 0
+        self._reset()
+        self._weights = [self._read(node, (self._origin(node.node), "")) for node in tracked or ()]
+        return self._weights
+
+    def learn(self, factors: Sequence[Real]) -> Update:
+        self._split()
+        self._trials += 1
+        if self._tracked is None:
+            if factors:
+                self._multiply(factors)
+            return Update(self._total())
+        split = self._weights = list(map(self._after_split, self._tracked, self._weights))
+        h, before = self._read_sample()
+        if factors:
+            self._multiply(factors)
+            self._last_change = self._trials
+            self._weights = list(map(self._read, self._tracked, (old.block for old in split)))
+        pairs = enumerate(zip(before, self._read_sample()[1], strict=True))
+        return Update(self._total(), split, self._weights, [Sample(h, s, *w) for s, w in pairs])
+
+    def _read(self, tracked: SignedNode, block: Hashable) -> Weight:
+        name = tracked.sign, block, self._last_change
+        return Weight(block, self._volume(tracked.node), self._growth(*tracked), name)
+
+    def _after_split(self, tracked: SignedNode, old: Any) -> Weight:
+        if self._volume(tracked.node) == old.vol:
+            return old  # type: ignore[no-any-return]
+        origin, sides = old.block
+        part = self._read(tracked, (origin, f"{sides}{tracked.node(self._x)}"))
+        return part._replace(name=old.name) if self._inherits(*tracked) else part
+
+    def _read_sample(self) -> tuple[fmpq, list[Weight]]:
+        (h, growths), block = self._sample(), ("sample", self._trials)
+        names = ((sign, block, self._last_change) for sign in range(self._signs))
+        return h, [Weight(block, ONE, *pair) for pair in zip(growths, names, strict=True)]
+
+    def _lift(self, value: fmpq) -> Real:
+        return value if self._is_exact else arb(value)
+
+    def _split(self) -> None:
+        """Keep the last pattern's splits."""
+
+    def _origin(self, node: Any) -> Hashable:
+        """Names the block that holds a node before the first trial."""
+        return node.inputs  # type: ignore[no-any-return]
+
+    def _volume(self, node: Any) -> fmpq:
+        return ONE
+
+    def _inherits(self, node: Any, sign: int) -> bool:
+        """Whether the node's block, which has just been split off, has its parent's very growth."""
+        return True
+
+    def _total(self) -> Real:
+        return self.recount()
+
+    @abstractmethod
+    def _reset(self) -> None: ...
+
+    @abstractmethod
+    def _multiply(self, factors: Sequence[Real]) -> None: ...
+
+    @abstractmethod
+    def _growth(self, node: Any, sign: int) -> Real: ...
+
+    @abstractmethod
+    def _sample(self) -> tuple[fmpq, Sequence[Real]]:
+        """The largest output on the last pattern, and the growths of an expert that has it."""
+
+
+class Inputs(Group):
     """Figure 2's experts: the k inputs themselves, each of volume 1."""
 
     def __init__(self, k: int) -> None:
         self.whole = self.first_blocks = k
 
-    def restart(
-        self, signs: int, exact: bool, tracked: Sequence[SignedNode] | None
-    ) -> list[Weight]:
-        self._growths: list[list[Real]] = [[ONE] * self.whole for _ in range(signs)]
-        self._exact, self._tracked = exact, tracked
+    def _reset(self) -> None:
+        self._growths: list[list[Real]] = [[ONE] * self.whole for _ in range(self._signs)]
         self._past: list[Pattern] = []
-        self._last_change = 0
-        return self._read(tracked or ())
 
     def weigh(self, x: Pattern) -> Firing:
         self._x = x
         sums = [total(g * h for g, h in zip(row, x, strict=True) if h) for row in self._growths]
         return Firing(sums, self.whole)
 
-    def learn(self, factor: Real | None) -> Update:
-        if self._tracked is None:
-            return Update(self._multiply(factor))
-        h = max(self._x)
-        largest = [SignedNode(Wire(self._x.index(h)), sign) for sign in range(len(self._growths))]
-        split, before = self._read(self._tracked), self._read(largest)
-        grown = self._multiply(factor)
-        pairs = enumerate(zip(before, self._read(largest), strict=True))
-        samples = [Sample(h, sign, *pair) for sign, pair in pairs]
-        return Update(grown, split, self._read(self._tracked), samples)
-
-    def _multiply(self, factor: Real | None) -> Real:
+    def _split(self) -> None:
         self._past.append(self._x)
-        if factor is not None:
-            self._last_change = len(self._past)
-            base = factor if self._exact else arb(factor)
-            powers = {i: base if h == 1 else arb(base) ** h for i, h in enumerate(self._x) if h}
-            for sign, row in enumerate(self._growths):
-                for i, power in powers.items():
-                    row[i] = row[i] / power if sign else row[i] * power
-        return total(growth for row in self._growths for growth in row)
 
-    def _read(self, nodes: Sequence[SignedNode]) -> list[Weight]:
-        places = [(node.input, sign) for node, sign in nodes if isinstance(node, Wire)]
-        return [Weight(i, ONE, self._growths[s][i], (s, i, self._last_change)) for i, s in places]
+    def _multiply(self, factors: Sequence[Real]) -> None:
+        base = factors[0]
+        powers = {i: base if h == 1 else arb(base) ** h for i, h in enumerate(self._x) if h}
+        for sign, row in enumerate(self._growths):
+            for i, power in powers.items():
+                row[i] = row[i] / power if sign else row[i] * power
+
+    def _origin(self, node: Any) -> Hashable:
+        return node  # type: ignore[no-any-return]
+
+    def _growth(self, node: Any, sign: int) -> Real:
+        return self._growths[sign][cast(Wire, node).input]
+
+    def _sample(self) -> tuple[fmpq, Sequence[Real]]:
+        h = max(self._x)
+        return h, [row[self._x.index(h)] for row in self._growths]
 
     def exponents(self, errors: Sequence[Real]) -> Iterable[tuple[fmpq, Real]]:
         for i, h in enumerate(self._x):
             if h:
                 yield h, past_errors(errors, (x[i] for x in self._past))
 
-    def listing(self) -> Iterable[Expert]:
+    def listing(self, heaviest: int | None = None) -> Iterable[Expert]:
         for i, growths in enumerate(zip(*self._growths, strict=True)):
             yield Expert((i,), "", ONE, growths)
 
     def recount(self) -> Real:
-        return total(growth for expert in self.listing() for growth in expert.growths)
+        return total(growth for row in self._growths for growth in row)

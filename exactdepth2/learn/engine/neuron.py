@@ -4,13 +4,13 @@ It works at the current precision, and raises `Undecided` where that is too low.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from flint import arb, fmpq
 
 from exactdepth2.geometry.cells import require_room
 from exactdepth2.learn.engine.drift import Drift
-from exactdepth2.learn.engine.experts import Expert, Experts, Firing, ListedExperts, Update
+from exactdepth2.learn.engine.experts import Expert, Experts, Firing, Update
 from exactdepth2.learn.ties import sum_is_zero
 from exactdepth2.memory import require_memory
 from exactdepth2.paper.algorithm import LearningRule, Pattern
@@ -43,12 +43,11 @@ class OutputNeuron:
     ) -> None:
         self.rule, self.experts = rule, experts
         self.signs = 1 if rule.is_monotone else 2
-        self.first_growths = experts.restart(
-            self.signs, is_exact and rule.has_rational_weights, tracked
-        )
+        self._is_rational = is_exact and rule.has_rational_weights
+        self.first_growths = experts.restart(self.signs, self._is_rational, tracked)
         self.total: Real = fmpq(self.signs * experts.whole)
         """Σ volume·growth over both signs."""
-        self.blocks = experts.first_blocks
+        self.block_count = experts.first_blocks
         self.patterns: list[Pattern] = []
         """Those whose splits were kept."""
         self._errors: list[Real] = []
@@ -64,7 +63,8 @@ class OutputNeuron:
             return 1 / self.total
         return self.rule.U / (self.signs * self.experts.whole)  # type: ignore[no-any-return]
 
-    def predict(self, x: Pattern) -> Prediction:
+    def weigh(self, x: Pattern) -> Prediction:
+        """The first half of a trial, which changes nothing."""
         firing = self.experts.weigh(x)
         plus, *minus = firing.sums
         gain = self.rule.U if self.rule.is_normalised else ONE
@@ -81,22 +81,27 @@ class OutputNeuron:
         y_hat = arb(self.rule.transfer.phi(own_z))
         return Prediction(x, z, drift.around_prediction(y_hat), firing, y_hat)
 
-    def update(self, prediction: Prediction, y: fmpq, max_blocks: int) -> Update | None:
-        """After `predict`, multiply w± by a factor to the power ±h. None if nothing is kept."""
+    def learn(self, prediction: Prediction, y: fmpq, max_blocks: int) -> Update | None:
+        """The second half: multiply w± by a factor to the power ±h. None if nothing is kept."""
         rule, error = self.rule, y - prediction.y_hat
         if rule.is_mistake_driven and error == 0:
             require_memory()
             return None
         require_room(prediction.firing.blocks, max_blocks)
-        is_idle = error == 0 or prediction.firing.sums[0] == 0
-        factor = None if is_idle else self._factor(prediction, y, error)
-        update = self.experts.learn(factor)
+        factors = []
+        if not (error == 0 or prediction.firing.sums[0] == 0):
+            factor = self._factor(prediction, y, error)
+            factor = factor if self._is_rational else arb(factor)
+            factors = [factor, 1 / factor][: self.signs]
+        update = self.experts.learn(factors)
         self._errors.append(error if is_rational(error) else _IRRATIONAL)
         self.patterns.append(prediction.x)
-        self.blocks = prediction.firing.blocks
-        if factor is not None:
+        self.block_count = prediction.firing.blocks
+        if factors:
             self.total = update.total
         return update
+
+    predict = weigh
 
     def _factor(self, prediction: Prediction, y: fmpq, error: Real) -> Real:
         rule, y_hat = self.rule, prediction.to_round
@@ -108,14 +113,15 @@ class OutputNeuron:
 
     def trial(self, x: Pattern, y: fmpq, max_blocks: int) -> tuple[Prediction, Real, Update | None]:
         """The prediction, its loss, and the update."""
-        prediction = self.predict(x)
+        prediction = self.weigh(x)
         loss = self.rule.transfer.L(y, prediction.z)
-        return prediction, loss, self.update(prediction, y, max_blocks)
+        return prediction, loss, self.learn(prediction, y, max_blocks)
 
-    def listing(self) -> Iterator[Expert]:
-        """With the two total weights in place of the growths."""
+    def listing(self, heaviest: int | None = None) -> Iterator[Expert]:
+        """`Experts.listing`, with the two total weights in place of the growths."""
         unit = self.unit
-        for expert in cast(ListedExperts, self.experts).listing():
+        for expert in self.experts.listing(heaviest):
+            require_memory()
             weights = [unit * expert.volume * exact(growth) for growth in expert.growths]
             yield expert._replace(growths=[*weights, ZERO][:2])
 

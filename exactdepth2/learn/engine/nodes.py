@@ -4,23 +4,24 @@ The training patterns are arranged once. A query is never added to the arrangeme
 that its hyperplane crosses just counts as two nodes, which differ only on the query.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from math import lcm
+from collections.abc import Hashable, Iterable, Sequence
+from math import comb, lcm
 from operator import mul
-from typing import cast
+from typing import Any, cast
 
-from flint import arb, fmpq
+from flint import fmpq
 
+from exactdepth2 import limits
+from exactdepth2.errors import LimitError
 from exactdepth2.geometry.arrangement import Arrangement
-from exactdepth2.geometry.cells import forecast, require_room
+from exactdepth2.geometry.cells import most_blocks, require_room
 from exactdepth2.geometry.cuts import Cut
 from exactdepth2.geometry.vectors import Vector
-from exactdepth2.learn.engine.experts import Firing, Update
+from exactdepth2.learn.engine.experts import Firing, Group
 from exactdepth2.learn.engine.sum_tree import SumTree
-from exactdepth2.learn.record import Sample, Weight
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.algorithm import Pattern
-from exactdepth2.paper.networks import Gate, Network, SignedNode
+from exactdepth2.paper.networks import Gate, Network
 from exactdepth2.paper.reals import total
 from exactdepth2.precision import ONE, Real
 
@@ -33,12 +34,17 @@ class TrainingCells:
     """
 
     def __init__(self, settings: Settings, patterns: Iterable[Pattern]) -> None:
+        if (count := comb(settings.N, settings.d)) > limits.UNSHARED_PROJECTIONS:
+            raise LimitError(
+                f"{count:,} projections are past section 4's limit of "
+                f"{limits.UNSHARED_PROJECTIONS:,}; use a smaller d or fewer columns"
+            )
         distinct = list(dict.fromkeys(patterns))
         self._scales = [lcm(*(int(x[i].q) for x in distinct)) for i in range(settings.N)]
         self.projections = settings.projections
         self.arrangements = [Arrangement(settings.d, C=1) for _ in self.projections]
         points = {x: [normal[1:] for normal in self.normals(x)] for x in distinct}
-        forecast(zip(*points.values(), strict=True), settings.d, settings.max_blocks)
+        most_blocks(zip(*points.values(), strict=True), settings.d, settings.max_blocks)
         for projected in points.values():
             for arrangement, point in zip(self.arrangements, projected, strict=True):
                 arrangement.add(point)
@@ -116,8 +122,8 @@ def _count_with(arrangement: Arrangement, counts: list[int], normal: Vector) -> 
     return cut
 
 
-class Nodes:
-    """Experts with the interface of `experts.Experts`. In their trees a cell's volume is 1.
+class Nodes(Group):
+    """In their trees a cell's volume is 1.
 
     They weigh the training patterns, and the query if there is one. Only without a query can they
     track nodes, or be recounted.
@@ -131,26 +137,12 @@ class Nodes:
             self._cuts = cells.cuts | {query: list(planned)}
         self.whole = self.first_blocks = sum(counts[0] for counts in self._counts)
 
-    def restart(
-        self, signs: int, exact: bool, tracked: Sequence[SignedNode] | None
-    ) -> list[Weight]:
-        self._exact = exact
-        one: Real = ONE if exact else arb(1)
-        self._trees = [[_even_tree(counts, one) for counts in self._counts] for _ in range(signs)]
-        self._tracked, self._changes = None, 0
-        if tracked is None:
-            return []
-        self._parents = list(map(_parents, self._cells.arrangements))
-        self._tracked = [(*self._cells.holder(cast(Gate, node)), sign) for node, sign in tracked]
-        return self._read(self._tracked)
-
-    def _read(self, places: Iterable[tuple[int, int, int]]) -> list[Weight]:
-        """Each place is a projection, a node of its tree, and a sign."""
-        return [
-            Weight((p, i), ONE, growth, (sign, p, i, self._changes))
-            for p, i, sign in places
-            for growth in [self._trees[sign][p].growth(i, self._parents[p])]
-        ]
+    def _reset(self) -> None:
+        one, signs = self._lift(ONE), range(self._signs)
+        self._trees = [[_even_tree(counts, one) for counts in self._counts] for _ in signs]
+        if self._tracked is not None:
+            self._parents = list(map(_parents, self._cells.arrangements))
+            self._holders = {n: self._cells.holder(cast(Gate, n)) for n, _ in self._tracked}
 
     def weigh(self, x: Pattern) -> Firing:
         self._last = self._cuts[x]
@@ -160,24 +152,24 @@ class Nodes:
         ]
         return Firing(firing, self.whole)
 
-    def learn(self, factor: Real | None) -> Update:
-        if self._tracked is None:
-            return Update(self._multiply(factor))
-        firing = [(0, self._last[0].firing[0], sign) for sign in range(len(self._trees))]
-        split, before = self._read(self._tracked), self._read(firing)
-        grown = self._multiply(factor)
-        pairs = enumerate(zip(before, self._read(firing), strict=True))
-        samples = [Sample(ONE, sign, *pair) for sign, pair in pairs]
-        return Update(grown, split, self._read(self._tracked), samples)
+    def _multiply(self, factors: Sequence[Real]) -> None:
+        for trees, factor in zip(self._trees, factors, strict=True):
+            for tree, cut in zip(trees, self._last, strict=True):
+                tree.scale(cut, factor)
 
-    def _multiply(self, factor: Real | None) -> Real:
-        if factor is not None:
-            self._changes += 1
-            base = factor if self._exact else arb(factor)
-            for trees, power in zip(self._trees, (base, 1 / base), strict=False):
-                for tree, cut in zip(trees, self._last, strict=True):
-                    tree.scale(cut, power)
+    def _total(self) -> Real:
         return total(tree.sums[0] for trees in self._trees for tree in trees)
+
+    def _origin(self, node: Any) -> Hashable:
+        return self._holders[node]
+
+    def _growth(self, node: Any, sign: int) -> Real:
+        p, index = self._holders[node]
+        return self._trees[sign][p].growth(index, self._parents[p])
+
+    def _sample(self) -> tuple[fmpq, Sequence[Real]]:
+        index = self._last[0].firing[0]
+        return ONE, [trees[0].growth(index, self._parents[0]) for trees in self._trees]
 
     def recount(self) -> Real:
         return total(
@@ -186,14 +178,6 @@ class Nodes:
             for tree, arrangement in zip(trees, self._cells.arrangements, strict=True)
             for _, growth in tree.growths(arrangement.children)
         )
-
-    def exponents(self, errors: Sequence[Real]) -> Iterator[tuple[fmpq, Real]]:
-        """Only the node that always fires, with its sum as a ball, so no symmetry is ever found.
-
-        None is missed. After one error that node keeps z from 0 on every pattern, so the next error
-        is irrational, and so is its sum from then on.
-        """
-        yield ONE, arb(total(errors))
 
 
 def _even_tree(counts: Sequence[int], one: Real) -> SumTree:

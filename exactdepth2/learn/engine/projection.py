@@ -2,26 +2,29 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
+from typing import Any, cast
 
 from flint import arb, fmpq
 
 from exactdepth2.geometry.arrangement import Arrangement
-from exactdepth2.geometry.cells import sorted_cells
+from exactdepth2.geometry.cells import label_of, sorted_cells
 from exactdepth2.geometry.cuts import Cell, Cut
+from exactdepth2.geometry.lattice import has_integer_weights
 from exactdepth2.geometry.vectors import dot
-from exactdepth2.learn.engine.experts import Expert, Firing, Update
+from exactdepth2.learn.engine.experts import Expert, Firing, Group, Update
 from exactdepth2.learn.engine.sum_tree import SumTree
-from exactdepth2.learn.record import Sample, Weight
+from exactdepth2.learn.record import Census, SmallestBlock, Weight
 from exactdepth2.learn.ties import past_errors
 from exactdepth2.paper.networks import Gate, SignedNode
 from exactdepth2.paper.reals import total
 from exactdepth2.precision import ONE, ZERO, Real
 
 
-class Projection:
+class Projection(Group):
     """The weights may lag behind the arrangement, and catch up from its history without geometry.
 
     That is how the precision is raised, and how a comparator can be fitted before the run.
+    Patterns come as Python's integers.
     """
 
     def __init__(self, inputs: tuple[int, ...], C: int) -> None:
@@ -32,22 +35,14 @@ class Projection:
     def restart(
         self, signs: int, exact: bool, tracked: Sequence[SignedNode] | None
     ) -> list[Weight]:
-        self._exact, self._is_recorded = exact, tracked is not None
-        one, volume = self._lift(ONE), self.arrangement.box.volume
-        self.trees = [SumTree(self._lift(volume), one) for _ in range(signs)]
-        self._position = self._last_change = 0
-        self._parents = array("i", [0])
-        self._tracked = [
-            (node.weights, sign)
-            for node, sign in tracked or ()
-            if isinstance(node, Gate) and node.inputs == self.inputs
-        ]
-        self._holders = [self.arrangement.box] * len(self._tracked)
-        self._weights = self._read_tracked()
-        return self._weights
+        own = tracked and [each for each in tracked if cast(Gate, each.node).inputs == self.inputs]
+        return super().restart(signs, exact, own)
 
-    def _lift(self, value: fmpq) -> Real:
-        return value if self._exact else arb(value)
+    def _reset(self) -> None:
+        box, one = self.arrangement.box, self._lift(ONE)
+        self._trees = [SumTree(self._lift(box.volume), one) for _ in range(self._signs)]
+        self._parents = array("i", [0])
+        self._holders = {cast(Gate, node): (box, box.volume) for node, _ in self._tracked or ()}
 
     def _plan(self, x: Sequence[int]) -> Cut:
         point = tuple([x[i] for i in self.inputs])
@@ -65,81 +60,75 @@ class Projection:
         return len(self.arrangement)
 
     def weigh(self, x: Sequence[int]) -> Firing:
-        history = self.arrangement.history
-        self._cut = history[self._position] if self._position < len(history) else self._plan(x)
+        history, self._x = self.arrangement.history, x
+        self._cut = history[self._trials] if self._trials < len(history) else self._plan(x)
         volumes = [self._lift(cell.volume) for split in self._cut.splits for cell in split[1:]]
-        sums = [tree.weigh(self._cut, volumes) for tree in self.trees]
-        return Firing(sums, (len(self.trees[0].sums) + 1) // 2)
+        sums = [tree.weigh(self._cut, volumes) for tree in self._trees]
+        return Firing(sums, (len(self._trees[0].sums) + 1) // 2)
 
     def learn(self, factors: Sequence[Real]) -> Update:
-        """Keep the last pattern's splits, and multiply its firing blocks by each sign's factor."""
-        cut = self._cut
-        self._split(cut)
-        split, before = self._weights, self._read_sample(cut)
-        if factors:
-            for tree, factor in zip(self.trees, factors, strict=True):
-                tree.scale(cut, factor)
-            self._last_change = self._position
-            self._weights = self._read_tracked()
-        pairs = enumerate(zip(before, self._read_sample(cut), strict=True))
-        samples = [Sample(ONE if cut.firing else ZERO, sign, *pair) for sign, pair in pairs]
-        for rotation in cut.rotations:
-            for tree in self.trees:
+        update = super().learn(factors)
+        for rotation in self._cut.rotations:
+            for tree in self._trees:
                 tree.rotate(rotation)
             self._parents[rotation.raised] = rotation.top
             self._parents[rotation.sibling] = rotation.inner
-        return Update(total(tree.sums[0] for tree in self.trees), split, self._weights, samples)
+        return update
 
-    def _split(self, cut: Cut) -> None:
-        if self._position == len(self.arrangement.history):
+    def _split(self) -> None:
+        cut = self._cut
+        if self._trials == len(self.arrangement.history):
             self._commit(cut)
-        self._position += 1
         if not cut.splits:
             return
-        for tree in self.trees:
+        for tree in self._trees:
             tree.split(cut)
         self._parents.extend(parent for parent in cut.splits.parents for _ in range(2))
-        splits = {split.parent.index: split for split in cut.splits} if self._tracked else {}
-        self._weights = list(self._weights)
-        for i, (c, sign) in enumerate(self._tracked):
-            if split := splits.get(self._holders[i].index):
-                cell = split.firing if dot(c, (1, *cut.point)) > 0 else split.silent
-                self._holders[i], weight = cell, self._read(cell.index, cell.volume, sign)
-                if self.trees[sign].factors[cell.index] == 1:  # so it has its parent's very weight
-                    weight = weight._replace(name=self._weights[i].name)
-                self._weights[i] = weight
+        splits = {split.parent.index: split for split in cut.splits} if self._holders else {}
+        for node, (holder, _) in self._holders.items():
+            if split := splits.get(holder.index):
+                part = split.firing if node(self._x) else split.silent
+                self._holders[node] = part, part.volume
 
-    def _read(self, index: int, volume: fmpq, sign: int) -> Weight:
-        block, growth = (self.inputs, index), self.trees[sign].growth(index, self._parents)
-        return Weight(block, volume, growth, (sign, block, self._last_change))
+    def _multiply(self, factors: Sequence[Real]) -> None:
+        for tree, factor in zip(self._trees, factors, strict=True):
+            tree.scale(self._cut, factor)
 
-    def _read_tracked(self) -> list[Weight]:
-        holders = zip(self._holders, self._tracked, strict=True)
-        return [self._read(cell.index, cell.volume, sign) for cell, (_, sign) in holders]
+    def _total(self) -> Real:
+        return total([tree.sums[0] for tree in self._trees])
 
-    def _read_sample(self, cut: Cut) -> list[Weight]:
+    def _volume(self, node: Any) -> fmpq:
+        return self._holders[node][1]
+
+    def _growth(self, node: Any, sign: int) -> Real:
+        return self._trees[sign].growth(self._holders[node][0].index, self._parents)
+
+    def _inherits(self, node: Any, sign: int) -> bool:
+        return self._trees[sign].factors[self._holders[node][0].index] == 1
+
+    def _sample(self) -> tuple[fmpq, Sequence[Real]]:
         """What the blocks under one firing node of the tree have in common."""
-        signs = range(len(self.trees) if self._is_recorded else 0)
-        return [self._read(cut.firing[0] if cut.firing else 0, ONE, sign) for sign in signs]
+        h, index = (ONE, self._cut.firing[0]) if self._cut.firing else (ZERO, 0)
+        return h, [tree.growth(index, self._parents) for tree in self._trees]
 
     def _growths(self, tree: SumTree) -> Iterator[tuple[Cell, Real]]:
         nodes = self.arrangement.nodes
         return ((nodes[index], growth) for index, growth in tree.growths(self.arrangement.children))
 
     def recount(self) -> Real:
-        cells = (pair for tree in self.trees for pair in self._growths(tree))
+        cells = (pair for tree in self._trees for pair in self._growths(tree))
         return total(growth * cell.volume for cell, growth in cells)
 
-    def listing(self) -> list[Expert]:
-        growths = [dict(self._growths(tree)) for tree in self.trees]
+    def listing(self, heaviest: int | None = None) -> list[Expert]:
+        growths = [dict(self._growths(tree)) for tree in self._trees]
         return [
             Expert(self.inputs, label, cell.volume, [each[cell] for each in growths])
             for label, cell in sorted_cells(self.arrangement)
         ]
 
     def exponents(self, errors: Sequence[Real]) -> list[tuple[fmpq, Real]]:
-        """As `Experts.exponents`, for the firing blocks that the weights have reached."""
-        past = self.arrangement.history[: self._position]
+        """For the firing blocks that the weights have reached. With C = 0 none always fires."""
+        past = self.arrangement.history[: self._trials]
         cells = {0: self.arrangement.box}
         for cut in (*past, self._cut):
             for parent, silent, firing in cut.splits:
@@ -154,3 +143,26 @@ class Projection:
                 if isinstance(found[-1][1], arb):
                     break
         return found
+
+    def census(self, bound: fmpq) -> tuple[list[Sequence[Census]], SmallestBlock]:
+        box, history, C = self.arrangement.box, self.arrangement.history, self.arrangement.C
+        points = [cut.point for cut in history]
+        blocks, smallest = 1, [box]
+        whole = volume_sum = least = covered = box.volume
+        censuses: list[Sequence[Census]] = []
+        for t, cut in enumerate(history, 1):
+            blocks += len(cut.splits)
+            for parent, *parts in cut.splits:
+                volume_sum -= parent.volume
+                for cell in parts:
+                    volume_sum += (volume := cell.volume)
+                    if volume <= least:
+                        smallest, least = [cell, *smallest] if volume == least else [cell], volume
+                    if volume < covered and (
+                        volume >= bound
+                        or has_integer_weights(points[:t], label_of(cell, points[:t]), C)
+                    ):
+                        covered = volume
+            censuses.append([Census(blocks, volume_sum, whole, least, covered)])
+        label = min(label_of(cell, points) for cell in smallest)
+        return censuses, SmallestBlock(least, self.inputs, label)

@@ -3,26 +3,29 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias, TypeVar
+from math import comb
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from exactdepth2.enclosure import Enclosure, enclose
 from exactdepth2.errors import LimitError
+from exactdepth2.geometry.polyhedra import FastPolyhedron
 from exactdepth2.learn.blocks import Block
+from exactdepth2.learn.engine import wide
 from exactdepth2.learn.engine.attempts import attempts
 from exactdepth2.learn.engine.blocks import Blocks
-from exactdepth2.learn.engine.experts import Experts, Inputs, ListedExperts
+from exactdepth2.learn.engine.experts import Experts, Inputs
 from exactdepth2.learn.engine.neuron import OutputNeuron
 from exactdepth2.learn.examples import Example
-from exactdepth2.learn.flat_learner import FlatNeuron
+from exactdepth2.learn.flat_learner import FlatLearner
 from exactdepth2.learn.settings import Settings
 from exactdepth2.memory import NoRoom
 from exactdepth2.paper.algorithm import Pattern
-from exactdepth2.paper.reals import Undecided, total
+from exactdepth2.paper.reals import Undecided
 from exactdepth2.precision import ZERO, Attempt, Real, decide, precision
 from exactdepth2.rationals import fraction
 
 T = TypeVar("T")
-_Neuron: TypeAlias = OutputNeuron | FlatNeuron
+_Neuron: TypeAlias = OutputNeuron | FlatLearner
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,12 @@ class Trial:
     loss: Enclosure
 
 
-def make_experts(
-    settings: Settings, make_blocks: Callable[[Settings], Blocks] = Blocks
-) -> ListedExperts:
-    return Inputs(settings.N) if settings.neuron else make_blocks(settings)
+def make_experts(settings: Settings, make_blocks: Callable[[Settings], Blocks] = Blocks) -> Experts:
+    """An on-line learner's experts. `make_blocks` is used unless their cells can be shared."""
+    if settings.neuron:
+        return Inputs(settings.N)
+    is_wide = comb(settings.N, settings.d) >= wide.FEWEST_PROJECTIONS
+    return wide.WideBlocks(settings, make_blocks) if is_wide else make_blocks(settings)
 
 
 class _Finished(NamedTuple):
@@ -63,7 +68,7 @@ class Run:
     ) -> None:
         self.settings = settings
         self.max_blocks = settings.max_blocks
-        self._finished = _Finished(0, 0, len(settings.projections), ZERO, None)
+        self._finished = _Finished(0, 0, comb(settings.N, settings.d), ZERO, None)
         self._make = make
         self._attempts = list(attempts(settings, trials))
         """Those that have not yet proved too coarse."""
@@ -91,7 +96,7 @@ class Run:
     @property
     def patterns(self) -> list[Pattern]:
         """Those whose splits were kept."""
-        return self._attempt(lambda neuron: neuron.patterns)
+        return self.ask(lambda neuron: neuron.patterns)
 
     @property
     def kept(self) -> list[Example]:
@@ -103,33 +108,33 @@ class Run:
         self._finished = self._finished._replace(trials=self.trials + trials)
 
     def predict(self, x: Pattern) -> Enclosure:
-        return self._attempt(lambda neuron: self._enclose(neuron.predict(x).y_hat))
+        return self.ask(lambda neuron: self._enclose(neuron.weigh(x).y_hat))
 
     def update(self, example: Example) -> Trial:
         """If this raises, for whatever reason, the trial has not counted."""
 
         def trial(neuron: _Neuron) -> Trial:
-            prediction = neuron.predict(example.x)
-            loss = neuron.rule.transfer.L(example.y, prediction.z)
+            prediction: Any = neuron.weigh(example.x)
+            loss = self.settings.rule.transfer.L(example.y, prediction.z)
             result = Trial(self._enclose(prediction.y_hat), self._enclose(loss))
             # Should the update stop half way, the next call starts again from the trials kept.
             self._neuron = self._experts = None
             trials, kept, blocks, total_loss, _ = self._finished
             try:
-                is_kept = neuron.update(prediction, example.y, self.max_blocks)
+                is_kept = neuron.learn(prediction, example.y, self.max_blocks)
             except NoRoom:
                 self._neuron, self._experts = neuron, neuron.experts
                 raise
             if is_kept:
                 self._kept[kept:] = [example]
-                kept, blocks, total_loss = kept + 1, neuron.blocks, total_loss + loss
+                kept, blocks, total_loss = kept + 1, neuron.block_count, total_loss + loss
             self._finished = _Finished(trials + 1, kept, blocks, total_loss, result)
             self._neuron, self._experts = neuron, neuron.experts
             return result
 
         before = self._finished
         try:
-            return self._attempt(trial)
+            return self.ask(trial)
         except BaseException:
             if self._finished.trials != before.trials:  # an interrupt came on the way out
                 self._finished, self._neuron, self._experts = before, None, None
@@ -139,7 +144,7 @@ class Run:
         # After an interrupted trial the sum is still good, and a replay could take long.
         with suppress(Undecided), precision(self._attempts[0].bits):
             return self._enclose(self._finished.loss)
-        return self._attempt(lambda _: self._enclose(self._finished.loss))
+        return self.ask(lambda _: self._enclose(self._finished.loss))
 
     def blocks(self) -> list[Block]:
         def listing(neuron: _Neuron) -> list[Block]:
@@ -151,21 +156,22 @@ class Run:
 
         if self.settings.rule.has_rational_weights and not self._attempts[0].is_exact:
             self._neuron, self._attempts = None, self._attempts[1:]
-        return self._attempt(listing)
+        return self.ask(listing)
 
     def _enclose(self, value: Real) -> Enclosure:
         return enclose(value, self.settings.digits)
 
-    def _attempt(self, action: Callable[[_Neuron], T]) -> T:
+    def ask(self, action: Callable[[_Neuron], T]) -> T:
+        """Do something with the neuron, at a precision that decides it."""
         before = self._attempts
 
-        def ask(attempt: Attempt) -> T:
+        def once(attempt: Attempt) -> T:
             if attempt != self._attempts[0]:
                 self._neuron, self._attempts = None, before[before.index(attempt) :]
             return action(self._neuron or self._replay(attempt.is_exact))
 
         try:
-            return decide(ask, before)
+            return decide(once, before)
         except LimitError as error:
             if self._attempts != before and not isinstance(error, NoRoom):
                 self._neuron, self._attempts = None, before
@@ -175,12 +181,16 @@ class Run:
         experts, self._experts = self._experts, None
         neuron: _Neuron
         if self.settings.is_own:
-            neuron = FlatNeuron(self.settings, is_exact)
+            neuron = FlatLearner(self.settings, is_exact, FastPolyhedron)
         else:
             neuron = OutputNeuron(
                 self.settings.rule, experts or self._make(self.settings), is_exact
             )
-        loss = total(neuron.trial(x, y, self.block_count)[1] for x, y in self.kept)
+        loss: Real = ZERO
+        for x, y in self.kept:
+            prediction: Any = neuron.weigh(x)
+            loss += self.settings.rule.transfer.L(y, prediction.z)
+            neuron.learn(prediction, y, self.block_count)
         self._finished = self._finished._replace(loss=loss)
         self._neuron, self._experts = neuron, neuron.experts
         return neuron
