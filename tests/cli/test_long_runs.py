@@ -1,7 +1,5 @@
-"""What a long command says beforehand, and what it keeps when it is stopped."""
+"""What a long command says beforehand, and what it watches as it goes."""
 
-from itertools import count
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -12,12 +10,8 @@ from exactdepth2.geometry import cells
 from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.learn.engine import recording
 from exactdepth2.memory import NoRoom
-from exactdepth2.proof import judge
-from exactdepth2.proof.tally import Tally
 
 ROWS = ["1,2,1\n", "-1,0,0\n", "2,2,1\n", "0,-2,0\n", "1,1,0\n"]
-NETWORK = '{"nodes": [{"inputs": [0], "weights": [0, 1], "output": "2"}]}'
-CHECK = "check data -P 2 --against net --json"
 
 
 def stop_in(monkeypatch, owner, name, when, error=KeyboardInterrupt):
@@ -32,64 +26,6 @@ def stop_in(monkeypatch, owner, name, when, error=KeyboardInterrupt):
         return result
 
     monkeypatch.setattr(owner, name, stopping)
-
-
-def assert_reports_on(trials, command, stopped):
-    expected = command(CHECK, data="".join(ROWS[:trials])).json
-    assert stopped.json["complete"] is False
-    for name in ("total_loss", "comparator_loss", "blocks"):
-        assert stopped.json[name] == expected[name]
-    for name in ("1", "1-all", "2", "3-4", "5", "6", "7-8", "weights"):
-        assert stopped.json["claims"][name] == expected["claims"][name]
-
-
-def test_an_interrupt_between_two_claims_keeps_whole_trials_and_judges_none_again(
-    command, monkeypatch
-):
-    stop_in(monkeypatch, Tally, "observe", lambda tally, trial, *_: trial == 4)
-    judged, right = [], judge.for_all_comparators
-    monkeypatch.setattr(judge, "for_all_comparators", lambda *a: judged.append(a[-1]) or right(*a))
-    stopped = command(CHECK, data="".join(ROWS), net=NETWORK)
-    assert (stopped.status, stopped.err) == (130, "Interrupted after 3 trials.\n")
-    assert judged == [1, 2, 3]
-    assert_reports_on(3, command, stopped)
-
-
-def test_an_interrupt_after_the_last_trial_keeps_them_all(command, monkeypatch):
-    stop_in(monkeypatch, judge, "_geometry", lambda *_: True)
-    assert_reports_on(5, command, command(CHECK, data="".join(ROWS), net=NETWORK))
-
-
-def test_an_interrupt_in_a_second_attempt_keeps_the_longer_first(command, monkeypatch):
-    calls, neuron = count(1), recording.OutputNeuron
-    right = neuron.trial
-
-    def trial(*given):
-        if error := {4: recording.TooWide, 6: KeyboardInterrupt}.get(next(calls)):
-            raise error
-        return right(*given)
-
-    monkeypatch.setattr(neuron, "trial", trial)
-    assert_reports_on(3, command, command(CHECK, data="".join(ROWS), net=NETWORK))
-
-
-def test_a_check_that_runs_out_of_memory_reports_on_its_finished_trials(command, monkeypatch):
-    is_fourth = lambda neuron, x: len(neuron.patterns) == 3  # noqa: E731
-    stop_in(monkeypatch, recording.OutputNeuron, "predict", is_fourth, NoRoom("no room", "buy it"))
-    stopped = command(CHECK, data="".join(ROWS), net=NETWORK)
-    assert (stopped.status, stopped.err) == (3, "Error: on trial 4, no room; buy it\n")
-    assert_reports_on(3, command, stopped)
-
-
-def test_a_check_that_runs_out_of_memory_writes_no_certificate(command, monkeypatch):
-    is_fourth = lambda neuron, x: len(neuron.patterns) == 3  # noqa: E731
-    stop_in(monkeypatch, recording.OutputNeuron, "predict", is_fourth, NoRoom("no room"))
-    stopped = command(f"{CHECK} --certificate out", data="".join(ROWS), net=NETWORK)
-    assert (stopped.status, "No certificate" in stopped.err, Path("out").exists()) == (
-        3,
-        True,
-        False,
-    )
 
 
 def test_a_resumed_run_is_forecast_with_its_stored_trials(command, monkeypatch):

@@ -1,6 +1,7 @@
 """The ledger of a run of the engine. It lists only the blocks that hold the comparator."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from flint import arb, fmpq
 
@@ -97,3 +98,8 @@ def _names(weights: Sequence[Weight]) -> list[object]:
 def _scaled(growths: Sequence[Weight], unit: Real) -> list[Weight]:
     lift = exact if isinstance(unit, fmpq) else lambda growth: growth
     return [Weight(block, vol, unit * lift(growth), name) for block, vol, growth, name in growths]
+
+
+def take_census(projection: Any, bound: fmpq) -> Any:
+    censuses, smallest = projection.census(bound)
+    return [census for (census,) in censuses], smallest
