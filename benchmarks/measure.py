@@ -1,4 +1,4 @@
-"""Run a command in a process of its own, and see what it cost."""
+"""Run a command in a process of its own, and see what it cost, beside an older version if asked."""
 
 import json
 import os
@@ -6,10 +6,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from random import Random
 from tempfile import TemporaryFile
 from typing import Any
+
+HERE = Path(__file__).parents[1]
+_RESULTS = ("trials", "total_loss", "blocks", "cells")
+"""What two versions must agree on, where they print it."""
 
 
 @dataclass(frozen=True)
@@ -18,34 +23,69 @@ class Cost:
     wall: float
     peak_bytes: int
     output: Any
+    older: "Cost | None" = None
 
 
-def python(*arguments: object, rows: Iterable[Sequence[int]] = (), repeats: int = 3) -> Cost:
-    """The cheapest of `repeats` runs, with `rows` on standard input and JSON as the output."""
+@dataclass
+class Older:
+    """A checkout of another version, and the work that was measured in both."""
+
+    folder: Path | None = None
+    measured: list[tuple[str, Cost]] = field(default_factory=list)
+
+
+OLDER = Older()
+
+
+def agree(first: object, second: object) -> None:
+    if first != second:
+        raise SystemExit("the two sides of a comparison gave different results")
+
+
+def python(
+    *arguments: object, rows: Iterable[Sequence[int]] = (), repeats: int = 3, name: str = ""
+) -> Cost:
+    """The cheapest of `repeats` runs, with `rows` on standard input and JSON as the output.
+
+    Work that has a `name` is done by the older version too, turn and turn about. A run that times
+    itself prints its `seconds`.
+    """
     table = "".join(",".join(map(str, row)) + "\n" for row in rows).encode()
-    return min((_once(arguments, table) for _ in range(repeats)), key=lambda cost: cost.cpu)
+    folders = [HERE, OLDER.folder] if name and OLDER.folder else [HERE]
+    turns = [[_once(folder, arguments, table) for folder in folders] for _ in range(repeats)]
+    cost, *older = (min(runs, key=lambda run: run.cpu) for runs in zip(*turns, strict=True))
+    if older:
+        for key in _RESULTS:
+            agree(cost.output.get(key), older[0].output.get(key))
+        cost = replace(cost, older=older[0])
+        OLDER.measured.append((name, cost))
+    return cost
 
 
-def ours(*arguments: object, rows: Iterable[Sequence[int]] = (), repeats: int = 3) -> Cost:
-    return python("-m", "exactdepth2", *arguments, "--json", rows=rows, repeats=repeats)
+def ours(*arguments: object, **options: Any) -> Cost:
+    return python("-m", "exactdepth2", *arguments, "--json", **options)
 
 
-def _once(arguments: Sequence[object], table: bytes) -> Cost:
+def _once(folder: Path, arguments: Sequence[object], table: bytes) -> Cost:
+    # -P keeps the current folder off the path, so the package comes from `folder`.
+    command = [sys.executable, "-P", *map(str, arguments)]
+    environment = os.environ | {"PYTHONPATH": str(folder), "OPENBLAS_NUM_THREADS": "1"}
     with TemporaryFile() as given, TemporaryFile() as printed:
         given.write(table)
         given.seek(0)
         start = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)], stdin=given, stdout=printed
-        )
+        process = subprocess.Popen(command, stdin=given, stdout=printed, env=environment, cwd=HERE)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             raise subprocess.CalledProcessError(process.returncode, process.args)
         printed.seek(0)
-        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Cost(usage.ru_utime + usage.ru_stime, wall, peak, json.load(printed))
+        output, peak = (
+            json.load(printed),
+            usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024),
+        )
+    return Cost(output.get("seconds", usage.ru_utime + usage.ru_stime), wall, peak, output)
 
 
 def points(d: int, P: int, count: int) -> list[list[int]]:
@@ -57,3 +97,10 @@ def labelled(patterns: Iterable[Sequence[int]]) -> list[list[int]]:
     """Each pattern with the sign of its sum as the label, flipped one time in ten."""
     random = Random(2)
     return [[*x, int((sum(x) > 0) != (random.randrange(10) == 0))] for x in patterns]
+
+
+def dnf_table(N: int, count: int, density: float = 0.5, noise: float = 0) -> list[list[int]]:
+    """Random 0/1 patterns, labelled by a DNF of three terms. A share `noise` of labels is wrong."""
+    random = Random(1)
+    xs = ([int(random.random() < density) for _ in range(N)] for _ in range(count))
+    return [[*x, (x[0] & x[1] | x[2] & x[3] | x[4] & x[5]) ^ (random.random() < noise)] for x in xs]

@@ -12,13 +12,13 @@ from math import factorial
 from typing import Any
 
 from benchmarks.measure import points
-from exactdepth2.data.tables import read_examples as read_table
+from exactdepth2.data.tables import read_table
 from exactdepth2.enclosure import enclose
 from exactdepth2.geometry.cells import arrange, sorted_cells
 from exactdepth2.geometry.polyhedra import FastPolyhedron
 from exactdepth2.learn.engine.blocks import COLLECTOR_THRESHOLDS
-from exactdepth2.learn.examples import read_examples
-from exactdepth2.learn.flat_recorder import FlatLearner
+from exactdepth2.learn.examples import prepare
+from exactdepth2.learn.flat_learner import FlatLearner
 from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.precision import precision
 
@@ -90,11 +90,10 @@ def qhull(d: int, P: int, count: int) -> tuple[float, object]:
 
 def literal(path: str) -> tuple[float, object]:
     """Figure 3 as `paper/` has it, but on Arb and the fast cones."""
-    table = read_table(path)
-    settings, examples = read_examples(table.inputs, table.labels, {})
+    settings, examples = prepare(read_table(path), {})
     start = time.process_time()
     with precision(1500):  # what the literal normalising needs for 30 places on 944 trials
-        learner = FlatLearner.of(settings, polyhedra=FastPolyhedron)
+        learner = FlatLearner(settings, polyhedra=FastPolyhedron)
         predictions = [str(enclose(learner.trial(x, y).y_hat, 30)) for x, y in examples]
     return time.process_time() - start, predictions
 
@@ -102,7 +101,6 @@ def literal(path: str) -> tuple[float, object]:
 if __name__ == "__main__":
     gc.set_threshold(*COLLECTOR_THRESHOLDS)
     name, *arguments = sys.argv[1:]
-    if name == "literal":
-        print(json.dumps(literal(*arguments)))
-    else:
-        print(json.dumps({"normaliz": normaliz, "qhull": qhull}[name](*map(int, arguments))))
+    peer = {"normaliz": normaliz, "qhull": qhull, "literal": literal}[name]
+    seconds, result = peer(*(arguments if peer is literal else map(int, arguments)))
+    print(json.dumps({"seconds": seconds, "result": result}))

@@ -1,28 +1,24 @@
-"""`python -m benchmarks.shards TABLE` prints how many blocks each of two workers holds."""
+"""`python -m benchmarks.shards` prints how many of the irises' blocks each of two workers holds."""
 
 import json
 import os
-import sys
 from collections import Counter
 
-from exactdepth2.data.tables import read_examples as read_table
+from exactdepth2.data.tables import read_table
+from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.learn.dask.spreading import spread
-from exactdepth2.learn.engine.projection import Projection
-from exactdepth2.learn.examples import read_examples
+from exactdepth2.learn.examples import prepare
 
 
-def process_and_blocks(projection: Projection) -> tuple[int, int]:
-    return os.getpid(), len(projection.arrangement)
+def process_and_blocks(arrangement: Arrangement) -> tuple[int, int]:
+    return os.getpid(), len(arrangement)
 
 
 if __name__ == "__main__":
-    table = read_table(sys.argv[1])
-    settings, examples = read_examples(table.inputs, table.labels, {})
-    held = Counter[int]()
+    settings, examples = prepare(read_table("examples/iris_mm.csv"), {})
+    patterns, held = [x for x, _ in examples], Counter[int]()
     with spread(settings, 2, None) as make_blocks:
-        blocks = make_blocks(settings)
-        for x, _ in examples:
-            blocks.prepare(x)
-        for process, count in blocks.survey(process_and_blocks):
-            held[process] += count
-    print(json.dumps(sorted(held.values())))
+        answers = make_blocks(settings).cut(patterns, settings.max_blocks, process_and_blocks)
+    for _, (process, count) in answers:
+        held[process] += count
+    print(json.dumps({"blocks": sorted(held.values())}))

@@ -53,8 +53,8 @@ LEARNER_BYTES = 200_000_000
 TABLE_LINES = 500_000
 """Lines in a table."""
 
-TABLE_CELLS = 1_000_000
-"""Pieces of a table's text between commas, semicolons and white space."""
+TABLE_CELLS = 5_000_000
+"""Cells of a table, also once its categories and the zeros of a sparse file are filled in."""
 
 TABLE_DIGITS = 100_000_000
 """Digits in all the numbers of a table, written out: 1e20000 is short to type and long to hold."""
