@@ -26,10 +26,12 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeAlias
 
 Vector: TypeAlias = tuple[int, ...]
+Corner: TypeAlias = tuple[Vector, int]  # a multiple of (1, c), and a bit for each plane it is on
 Rational: TypeAlias = int | Fraction
 Number: TypeAlias = "Fraction | Span"
 Operand: TypeAlias = "int | Fraction | Span"
 Sides: TypeAlias = "tuple[Number, Number]"
+Volumes: TypeAlias = dict[bytes, Fraction]  # of cells or blocks, by their outputs
 Trials: TypeAlias = list[tuple[int, Fraction]]  # the number of each trial's point, and its label
 ZERO, ONE, HALF = Fraction(0), Fraction(1), Fraction(1, 2)
 
@@ -165,8 +167,6 @@ def cos(x: Number) -> Number:
 def arctan(x: Number) -> Number:
     for _ in range(4):  # each halves the angle
         x = x / (1 + exp(ln(1 + x * x) / 2))
-    if not -1 < span(x).lo <= span(x).hi < 1:
-        raise Unsettled
     return 16 * series(x, x, lambda k: Fraction(2 * k - 1, 2 * k + 1))
 
 
@@ -230,9 +230,7 @@ def nearest(x: Number, places: int, over: Number = ONE) -> int:
 
 
 def written(units: int, places: int) -> str:
-    whole, rest = divmod(abs(units), 10**places)
-    sign = "-" if units < 0 else ""
-    return f"{sign}{whole}.{rest:0{places}}" if places else f"{sign}{whole}"
+    return format(Decimal(f"{units}e-{places}"), "f")
 
 
 def figure(x: Number, places: int, over: Number = ONE) -> str:
@@ -561,28 +559,20 @@ def restricted(plane: Vector, to: Vector, pivot: int) -> Vector:
     return primitive([to[pivot] * p - plane[pivot] * t for p, t in zip(plane, to, strict=True)])
 
 
-def regions(normals: Iterable[Vector], dimension: int) -> Iterator[None]:
+def regions(normals: Iterable[Vector]) -> Iterator[None]:
     """Yield once for each region that these planes through the origin make.
 
     By Zaslavsky's recursion, a plane adds as many regions as the earlier ones make inside it.
     """
     planes = list({max(v, tuple([-c for c in v])) for v in normals if any(v)})
-    if dimension == 2 and planes:
-        yield from [None] * (2 * len(planes))
-        return
     yield None
     for i, plane in enumerate(planes):
         pivot = next(j for j, c in enumerate(plane) if c)
-        yield from regions((restricted(p, plane, pivot) for p in planes[:i]), dimension - 1)
-
-
-# A plane p keeps the c with p·(1, c) ≥ 0. A corner is a positive multiple of some (1, c), with a
-# bit for each plane that it is on.
-Corner: TypeAlias = tuple[Vector, int]
+        yield from regions(restricted(p, plane, pivot) for p in planes[:i])
 
 
 def clip(corners: list[Corner], plane: Vector, bit: int) -> list[Corner]:
-    """The corners of what the plane keeps of a polytope; none, if that has no volume."""
+    """The corners of a polytope's part where plane·(1, c) ≥ 0; none, if that has no volume."""
     sides = [(v, on, sum(map(mul, plane, v))) for v, on in corners]
     inside = [side for side in sides if side[2] > 0]
     if not inside:
@@ -591,10 +581,9 @@ def clip(corners: list[Corner], plane: Vector, bit: int) -> list[Corner]:
     for w, also_on, depth in (side for side in sides if side[2] < 0):
         for v, on, height in inside:
             shared = on & also_on
-            if shared.bit_count() < len(plane) - 2:
-                continue
+            enough = shared.bit_count() >= len(plane) - 2
             # Two corners are the ends of an edge if no third is on all the planes that they share.
-            if [shared & other for _, other in corners].count(shared) == 2:
+            if enough and [shared & other for _, other in corners].count(shared) == 2:
                 crossing = primitive([height * q - depth * p for p, q in zip(v, w, strict=True)])
                 kept.append((crossing, shared | bit))
     return kept
@@ -634,12 +623,12 @@ def volume(corners: list[Corner], planes: list[Vector]) -> Fraction:
     return measure(2 ** len(corners) - 1, dimension, walls) if corners else ZERO
 
 
-def cells_of(vectors: list[list[int]], points: list[Vector], C: int) -> dict[bytes, Fraction]:
+def cells_of(vectors: list[list[int]], points: list[Vector], C: int) -> Volumes:
     """Each cell's outputs on the points, and its volume in the box, which is 0 only if C is."""
     n, distinct = len(points[0]) + 1, {x: i for i, x in enumerate(dict.fromkeys(points))}
     labels = {sum(fires(c, x) << i for x, i in distinct.items()) for c in vectors}
     require(len(labels) == len(vectors), "two vectors are in one cell")
-    counted = islice(regions([(1, *x) for x in distinct], n), len(labels) + 1)
+    counted = islice(regions((1, *x) for x in distinct), len(labels) + 1)
     require(len(list(counted)) == len(labels), "there are more cells than vectors")
 
     width, signs = 2 * C + 1, (1, -1)
@@ -666,7 +655,7 @@ class Field(NamedTuple):
 
     outputs: Sequence[Sequence[Rational]]  # for each point, those of all the experts
     shares: list[Fraction]  # each expert's part of the first weights
-    cells: dict[Vector, dict[bytes, Fraction]]  # by projection
+    cells: dict[Vector, Volumes]  # by projection
 
 
 def field_of(dossier: Dossier) -> Field:
@@ -681,11 +670,11 @@ def field_of(dossier: Dossier) -> Field:
     return Field([bytes(column) for column in zip(*labels, strict=True)], shares, cells)
 
 
-def blocks_after(cuts: list[int], cells: dict[bytes, Fraction]) -> Iterator[dict[bytes, Fraction]]:
+def blocks_after(cuts: list[int], cells: Volumes) -> Iterator[Volumes]:
     """The blocks' volumes by their outputs on the points `cuts`, then on one fewer, and so on."""
     parts = [(bytes([label[i] for i in cuts]), size) for label, size in cells.items() if size]
     for length in range(len(cuts), -1, -1):
-        blocks: dict[bytes, Fraction] = {}
+        blocks: Volumes = {}
         for label, size in parts:
             start = label[:length]
             blocks[start] = blocks[start] + size if start in blocks else size
@@ -710,13 +699,10 @@ class Round(NamedTuple):
 
 def weight_of(weights: list[Number]) -> Number:
     """Their sum, without the cost of remembering its parts."""
-    spans = [w for w in weights if isinstance(w, Span)]
-    if not weights or len(spans) < len(weights):
+    if not isinstance(weights[0], Span):
         return sum(weights, ZERO)
-    with decimal.localcontext(DOWN):
-        lo = sum([w.lo for w in spans], Decimal(0))
-    with decimal.localcontext(UP):
-        return Span(lo, sum([w.hi for w in spans], Decimal(0)))
+    spans = list(map(span, weights))
+    return Span(reduce(DOWN.add, [w.lo for w in spans]), reduce(UP.add, [w.hi for w in spans]))
 
 
 def balanced(field: Field, point: int, updates: list[tuple[int, Number]]) -> bool:
@@ -746,7 +732,8 @@ def learn(setup: Setup, field: Field, table: Trials, exactly: bool) -> list[Roun
         for j in alive:
             if h := field.outputs[point][j]:
                 firing[h].append(j)
-        before, z = after, weight_of([])
+        before = after
+        z: Number = ZERO
         for (sign, own), (h, experts) in product(weights.items(), firing.items()):
             z += sign * setup.U * h * weight_of([own[j] for j in experts])
         if setup.normalised:
@@ -921,8 +908,8 @@ def best_losses(dossier: Dossier, field: Field) -> tuple[list[Fraction], list[Nu
 
 # The claims.
 
-ENGLISH = object()  # stands for text, which is not confirmed
-BLANK: dict[str, Any] = {"verdict": "not-applicable", "checked": 0, "note": ENGLISH, "see": ENGLISH}
+SKIPPED = object()  # what is not compared, such as the English
+BLANK: dict[str, Any] = {"verdict": "not-applicable", "checked": 0, "note": SKIPPED, "see": SKIPPED}
 BLANK |= dict.fromkeys(["first_failure", "least_slack", "relation", "left", "right", "ratio"])
 BLANK["counterexample"] = None
 DEPTH_TWO = "3-4 5 6 7-8 lemma-3.3 lemma-3.4 lemma-3.5 theorem-3.2 volume-bound volumes"
@@ -1026,18 +1013,15 @@ class Review:
         self.holds("volumes", "=", len(cutting))
         return [stage[2] for stage in (stages[-1], *after)]
 
-    def state_blocks(
-        self, projections: list[Vector], blocks: Sequence[dict[bytes, Fraction]], bits: list[int]
-    ) -> None:
-        setup, least = self.setup, min(size for own in blocks for size in own.values())
-        tied = [
-            {"volume": str(least), "inputs": [*inputs], "label": "".join(str(h[i]) for i in bits)}
-            for inputs, own in zip(projections, blocks, strict=True)
-            for h in own
-            if own[h] == least
-        ]
-        named = self.stated.get("smallest_block")
-        self.report["smallest_block"] = tied[tied.index(named) if named in tied else 0]
+    def state_blocks(self, boxes: list[Vector], blocks: Sequence[Volumes], bits: list[int]) -> None:
+        setup = self.setup
+        least, k, h = min((own[h], k, h) for k, own in enumerate(blocks) for h in own)
+        label = "".join(str(h[i]) for i in bits)
+        self.report["smallest_block"] = {
+            "volume": str(least),
+            "inputs": [*boxes[k]],
+            "label": label,
+        }
         self.report["blocks"] = sum(map(len, blocks))
         if setup.constants and setup.C:
             (a, b), budget = setup.constants, setup.budget(least / (len(blocks) * setup.box))
@@ -1166,7 +1150,7 @@ def errata_sides() -> dict[str, Sides]:
         "E6": inequality_1(e6, learn(e6, wire, [(0, ONE)], True)[0], Fraction(2)),
         "E7": (Fraction(sum(trial.error != 0 for trial in run)), 8 * 10 * ln(2 * 5)),
         "E8": (Fraction(45), Fraction(4, 8) * 45 + Fraction(64, 8) * ln(16)),
-        "E9": (Fraction(len(list(regions([(1, 0)], 2)))), ONE),
+        "E9": (Fraction(len(list(regions([(1, 0)])))), ONE),
         "E10": (reduce(smaller, [guess, ONE, HALF]) / 4, ln(1)),
         "E11": (Fraction(k), 8 * 354 * ln(2 * k)),
         "E12": (Fraction(N), 64 * 4_683 * ln(16 * N)),
@@ -1183,27 +1167,24 @@ def compare(stated: Any, true: Any, where: str) -> None:
         require_keys(stated, true, where)
         for key in true:
             compare(stated[key], true[key], f"{where}.{key}")
-    elif isinstance(true, list) and isinstance(stated, list) and len(true) == len(stated):
-        for i, item in enumerate(true):
-            compare(stated[i], item, f"{where}.{i}")
-    elif true is not ENGLISH and (type(stated) is not type(true) or stated != true):
+    elif true is not SKIPPED and (stated != true or repr(stated) != repr(true)):  # as True == 1
         raise Rejected(f"{where} is stated as {quoted(stated)}, but it is {quoted(true)}")
 
 
 def confirm_errata(stated: Any) -> Iterator[str]:
-    places, sides, errata = stated["settings"]["digits"], errata_sides(), []
-    for entry in shaped(stated.get("errata"), [object], "report.errata"):
+    places, sides = stated["settings"]["digits"], errata_sides()
+    head = {"format": "exactdepth2.errata", "version": 1, "settings": {"digits": places}}
+    compare(stated, head | {"errata": SKIPPED}, "report")
+    require(stated["errata"], "the report must list some errata")
+    for i, entry in enumerate(shaped(stated["errata"], [object], "report.errata")):
         name = shaped(peek(entry, "id"), tuple(sides), "an erratum's id")
         (left, right), sign = sides[name], "≥" if name in ("E1", "E4", "E6") else "≤"
         require(not at_least(left - right if sign == "≥" else right - left, 0), f"{name} holds")
         found = {"id": name, "verdict": "fails", "printed": name not in ("E12", "E13")}
         found |= {"left": figure(left, places), "relation": sign, "right": figure(right, places)}
-        english = {"claim", "scope", "case"} | (entry.keys() & {"why"})
-        errata.append(found | dict.fromkeys(english, ENGLISH))
+        english = dict.fromkeys({"claim", "scope", "case"} | (entry.keys() & {"why"}), SKIPPED)
+        compare(entry, found | english, f"report.errata.{i}")
         yield "{id}: {left} {relation} {right} is false".format(**found)
-    require(errata, "the report must list some errata")
-    head = {"format": "exactdepth2.errata", "version": 1, "settings": {"digits": places}}
-    compare(stated, head | {"errata": errata}, "report")
     yield "\nCONFIRMED: both sides of each erratum, to the last digit, and that its claim fails."
     yield "Not confirmed: the English, and the arguments that a case covers a class of learners."
 
@@ -1211,7 +1192,7 @@ def confirm_errata(stated: Any) -> Iterator[str]:
 def confirm_check(review: Review) -> Iterator[str]:
     setup, stated, report, claims = review.setup, review.stated, review.report, review.claims
     left_open = [name for name in claims if peek(stated, "claims", name, "verdict") == "undecided"]
-    compare(stated, report | {"claims": claims | dict.fromkeys(left_open, ENGLISH)}, "report")
+    compare(stated, report | {"claims": claims | dict.fromkeys(left_open, SKIPPED)}, "report")
     require(not left_open, f"the report leaves {', '.join(left_open)} open", Unsettled)
     given = [f"{key} = {value}" for key, value in report["settings"].items() if value is not None]
     yield ", ".join([f"trials = {len(review.rounds)}", *given])
