@@ -12,6 +12,7 @@ from __future__ import annotations
 import decimal
 import json
 import re
+import reprlib
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -31,7 +32,9 @@ Rational: TypeAlias = int | Fraction
 Number: TypeAlias = "Fraction | Span"
 Operand: TypeAlias = "int | Fraction | Span"
 Sides: TypeAlias = "tuple[Number, Number]"
-Volumes: TypeAlias = dict[bytes, Fraction]  # of cells or blocks, by their outputs
+Block: TypeAlias = tuple[Vector, bytes]  # a projection, and the outputs on the points
+Outputs: TypeAlias = Sequence[Sequence[Rational]]  # on each point, those of all the experts
+Shares: TypeAlias = list[Fraction]  # each expert's part of the first weights
 Trials: TypeAlias = list[tuple[int, Fraction]]  # the number of each trial's point, and its label
 ZERO, ONE, HALF = Fraction(0), Fraction(1), Fraction(1, 2)
 
@@ -229,12 +232,8 @@ def nearest(x: Number, places: int, over: Number = ONE) -> int:
     raise Unsettled
 
 
-def written(units: int, places: int) -> str:
-    return format(Decimal(f"{units}e-{places}"), "f")
-
-
 def figure(x: Number, places: int, over: Number = ONE) -> str:
-    return written(nearest(x, places, over), places)
+    return format(Decimal(f"{nearest(x, places, over)}e-{places}"), "f")
 
 
 # Rules: the transfers, their losses, and the constants of inequality (1).
@@ -253,13 +252,11 @@ def phi(transfer: str, z: Number) -> Number:
 
 
 def phi_inverse(transfer: str, y: Number) -> Number:
-    if transfer == "logistic":
-        return ln(y / (1 - y))
-    if transfer == "tanh":
-        return ln((1 + y) / (1 - y)) / 2
     if transfer == "arctan":  # the sine over the cosine
         return series(y, y, lambda k: Fraction(1, 2 * k * (2 * k + 1))) / cos(y)
-    return y
+    if transfer == "tanh":
+        return ln((1 + y) / (1 - y)) / 2
+    return ln(y / (1 - y)) if transfer == "logistic" else y
 
 
 def x_ln_x(x: Number) -> Number:
@@ -269,10 +266,8 @@ def x_ln_x(x: Number) -> Number:
 @lru_cache(4096)
 def loss(transfer: str, y: Fraction, z: Number) -> Number:
     """L(y, φ(z)). For tanh and arctan it is the integral of φ − y, from φ⁻¹(y) to z."""
-    if (transfer == "threshold" or z == 0) and phi(transfer, z) == y:
-        return ZERO
-    if transfer == "threshold":
-        return ONE
+    if transfer == "threshold" or (z == 0 and phi(transfer, z) == y):
+        return ZERO if phi(transfer, z) == y else ONE
     if transfer == "identity":
         return (y - z) * (y - z)
     if transfer == "tanh":
@@ -350,7 +345,8 @@ class Setup:
         a, b = self.constants
         per_log = (1 if self.normalised else U) / a
         if not d:
-            return {"neuron-bound": (b / a, self.budget(ONE / N) / a)}
+            overhead = self.budget(ONE / N) / a if self.monotone else per_log * ln(2 * N)
+            return {"neuron-bound": (b / a, overhead)}
         multiple, factor = b / a, 2 * per_log
         if self.rate == self.usual_rate() and self.constants == self.known_constants():
             if not self.normalised:
@@ -371,25 +367,18 @@ class Unit(NamedTuple):
     output: Fraction
 
     def h(self, x: Sequence[Rational]) -> Rational:
-        seen = [x[i] for i in self.inputs]
-        return fires(self.weights, seen) if self.weights else seen[0]
-
-
-def fires(c: Sequence[int], x: Sequence[Rational]) -> int:
-    return 1 if c[0] + sum(map(mul, c[1:], x)) > 0 else 0  # for integers, that is ≥ ½
+        if not self.weights:
+            return x[self.inputs[0]]
+        total = sum(map(mul, self.weights, [1, *(x[i] for i in self.inputs)]))
+        return 1 if total >= HALF else 0
 
 
 # Reading. Nothing is taken on trust, and nothing here takes long.
 
-MOST_BYTES, MOST_DIGITS, MOST_ENTRIES, MOST_BRANCHES = 20_000_000, 20_000, 10**6, 10**6
-
-
-def quoted(value: object) -> str:
-    """The file's own text, made short, and harmless to a terminal."""
-    if isinstance(value, dict | list):
-        return "an object" if isinstance(value, dict) else "a list"
-    text = "".join(c if c.isprintable() else "?" for c in json.dumps(value, ensure_ascii=False))
-    return text if len(text) <= 100 else f"{text[:45]}...{text[-45:]}"
+MOST_BYTES, MOST_DIGITS, MOST_BRANCHES = 20_000_000, 20_000, 1_000_000
+BRIEFLY = reprlib.Repr()  # shows the file's own text: short, and harmless to a terminal
+BRIEFLY.maxstring, BRIEFLY.maxlevel = 100, 1
+quoted = BRIEFLY.repr
 
 
 def peek(value: Any, *path: str) -> Any:
@@ -419,13 +408,8 @@ def shaped(value: Any, shape: Any, where: str) -> Any:
         fits = isinstance(value, str) and len(value) <= MOST_DIGITS and re.fullmatch(form, value)
         kind = "an integer" if shape is int else 'a rational such as "-5/4",'
         require(fits, f"{where} must be {kind} of up to {MOST_DIGITS:,} characters", Unreadable)
-        return shape(value)
+        return shape(*(int(Decimal(n)) for n in value.split("/")))  # int(n) has a limit of its own
     return value
-
-
-def require_short(numbers: Iterable[Fraction]) -> None:
-    for common in accumulate({q.denominator for q in numbers}, lcm):
-        require(common.bit_length() < MOST_DIGITS * 3.4, "a denominator is too long", Unreadable)
 
 
 def read_setup(given: Any) -> Setup:
@@ -466,7 +450,6 @@ class Dossier:
             given.network = self.read_network(given.network, "a witness")
             points = range(1 + max(point for point, _ in self.table[: given.trials]))
             require(len(given.dual) == len(points), "a dual must have one entry for each point")
-            require_short(given.dual)
             named = all(len(p) == 2 and p[0] in points for c in given.conflicts for p in c)
             require(named and (setup.winnow or not given.conflicts), "a conflict proves nothing")
         self.comparator = self.read_network(top["report"].get("comparator"), "the comparator")
@@ -485,8 +468,6 @@ class Dossier:
         setup, inputs = self.setup, {v for x in xs for v in x}
         fits = 0 < len(xs) == len(ys) and all(len(x) == setup.N for x in xs)
         require(fits, "the table must have rows of N inputs, and a label for each", Unreadable)
-        require(len(xs) * setup.N <= MOST_ENTRIES, "the table is too large", Unreadable)
-        require_short([*inputs, *ys])
         least, most = (-setup.P, setup.P) if setup.d else (0, 1)
         for v in inputs:
             whole = v.denominator == 1 or not (setup.d or setup.winnow)
@@ -512,7 +493,6 @@ class Dossier:
         for inputs, weights, _ in network if d else []:
             ascend = all(i < j for i, j in pairwise([-1, *inputs, N]))
             require(ascend and len(weights) - 1 == len(inputs) <= d, f"{name} has an unfit node")
-        require_short(unit.output for unit in network)
         return network
 
     def sums(self, network: list[Unit]) -> tuple[Fraction, ...]:
@@ -528,13 +508,14 @@ def read(content: bytes) -> tuple[Any, Dossier | None]:
         require(len(dict(pairs)) == len(pairs), "a key appears twice in one object", Unreadable)
         return dict(pairs)
 
-    whole = partial(shaped, shape=int, where="a JSON number")
-    sys.set_int_max_str_digits(0)
+    whole = partial(shaped, shape=int, where="each number")
     require(len(content) <= MOST_BYTES, f"it is over {MOST_BYTES:,} bytes", Unreadable)
     try:
         top = json.loads(content, object_pairs_hook=once, parse_int=whole)
     except (ValueError, RecursionError):
         raise Unreadable("it is not JSON, or is nested too deeply") from None
+    for common in accumulate({whole(n.decode()) for n in re.findall(rb'/(\d+)"', content)}, lcm):
+        require(common.bit_length() < MOST_DIGITS * 3.4, "a denominator is too long", Unreadable)
     shaped(peek(top, "format"), ("exactdepth2.certificate",), "format")
     shaped(peek(top, "version"), (1, 2), "version")
     kinds = ("exactdepth2.check", "exactdepth2.errata")
@@ -549,14 +530,11 @@ def read(content: bytes) -> tuple[Any, Dossier | None]:
 # Cells. No box is split: each cell is known by its integer vector, and is measured by itself.
 
 
-def primitive(entries: list[int]) -> Vector:
+def combined(a: int, v: Vector, b: int, w: Vector) -> Vector:
+    """a·v − b·w, in lowest terms."""
+    entries = [a * p - b * q for p, q in zip(v, w, strict=True)]
     divisor = gcd(*entries) or 1
     return tuple([entry // divisor for entry in entries])
-
-
-def restricted(plane: Vector, to: Vector, pivot: int) -> Vector:
-    """A multiple of `plane`, as a function on the plane `to`, without coordinate `pivot`."""
-    return primitive([to[pivot] * p - plane[pivot] * t for p, t in zip(plane, to, strict=True)])
 
 
 def regions(normals: Iterable[Vector]) -> Iterator[None]:
@@ -567,8 +545,8 @@ def regions(normals: Iterable[Vector]) -> Iterator[None]:
     planes = list({max(v, tuple([-c for c in v])) for v in normals if any(v)})
     yield None
     for i, plane in enumerate(planes):
-        pivot = next(j for j, c in enumerate(plane) if c)
-        yield from regions(restricted(p, plane, pivot) for p in planes[:i])
+        j = next(j for j, c in enumerate(plane) if c)
+        yield from regions(combined(plane[j], p, p[j], plane) for p in planes[:i])
 
 
 def clip(corners: list[Corner], plane: Vector, bit: int) -> list[Corner]:
@@ -584,8 +562,7 @@ def clip(corners: list[Corner], plane: Vector, bit: int) -> list[Corner]:
             enough = shared.bit_count() >= len(plane) - 2
             # Two corners are the ends of an edge if no third is on all the planes that they share.
             if enough and [shared & other for _, other in corners].count(shared) == 2:
-                crossing = primitive([height * q - depth * p for p, q in zip(v, w, strict=True)])
-                kept.append((crossing, shared | bit))
+                kept.append((combined(height, w, depth, v), shared | bit))
     return kept
 
 
@@ -603,12 +580,10 @@ def volume(corners: list[Corner], planes: list[Vector]) -> Fraction:
             facets = dict(walls)
             top = face & -face
             apex, total = corners[top.bit_length() - 1][0], ZERO
-            for facet, p in facets.items():
-                if facet & top:
-                    continue
+            for facet, p in (wall for wall in facets.items() if not wall[0] & top):
                 j = next(j for j in range(1, len(p)) if p[j])
                 inner = (
-                    (facet & other, restricted(q, p, j))
+                    (facet & other, combined(p[j], q, q[j], p))
                     for other, q in facets.items()
                     if facet & other != facet and (facet & other).bit_count() >= dimension - 1
                 )
@@ -623,20 +598,18 @@ def volume(corners: list[Corner], planes: list[Vector]) -> Fraction:
     return measure(2 ** len(corners) - 1, dimension, walls) if corners else ZERO
 
 
-def cells_of(vectors: list[list[int]], points: list[Vector], C: int) -> Volumes:
-    """Each cell's outputs on the points, and its volume in the box, which is 0 only if C is."""
-    n, distinct = len(points[0]) + 1, {x: i for i, x in enumerate(dict.fromkeys(points))}
-    labels = {sum(fires(c, x) << i for x, i in distinct.items()) for c in vectors}
+def cells_of(vectors: list[list[int]], points: list[Vector], C: int) -> dict[bytes, Fraction]:
+    """Each cell's outputs on the points (1, x), and its volume, which can be 0 only if C is."""
+    n, distinct = len(points[0]), {x: i for i, x in enumerate(dict.fromkeys(points))}
+    labels = {sum(1 << i for x, i in distinct.items() if sum(map(mul, c, x)) > 0) for c in vectors}
     require(len(labels) == len(vectors), "two vectors are in one cell")
-    counted = islice(regions((1, *x) for x in distinct), len(labels) + 1)
+    counted = islice(regions(distinct), len(labels) + 1)
     require(len(list(counted)) == len(labels), "there are more cells than vectors")
 
     width, signs = 2 * C + 1, (1, -1)
     walls = [(width, *(-2 * s if j == i else 0 for j in range(n))) for i in range(n) for s in signs]
-    box = []
-    for directions in product(signs, repeat=n):
-        on = sum(1 << (2 * i + signs.index(s)) for i, s in enumerate(directions))
-        box.append(((2, *(s * width for s in directions)), on))
+    ends = [(2, *c) for c in product((width, -width), repeat=n)]
+    box = [(v, sum((sum(map(mul, p, v)) == 0) << k for k, p in enumerate(walls))) for v in ends]
     cells, places = {}, [distinct[x] for x in points]
     for label in labels:
         planes, corners = list(walls), box
@@ -644,42 +617,10 @@ def cells_of(vectors: list[list[int]], points: list[Vector], C: int) -> Volumes:
             # No cell is missing, so a cell has a facet just where it has a neighbour.
             if label ^ (1 << i) in labels:
                 side = 1 if label >> i & 1 else -1
-                planes.append((-side, 2 * side, *(2 * side * v for v in x)))
+                planes.append((-side, *(2 * side * v for v in x)))
                 corners = clip(corners, planes[-1], 1 << (len(planes) - 1))
         cells[bytes([label >> i & 1 for i in places])] = volume(corners, planes)
     return cells
-
-
-class Field(NamedTuple):
-    """The experts: the cells of all the projections, or the inputs of a neuron."""
-
-    outputs: Sequence[Sequence[Rational]]  # for each point, those of all the experts
-    shares: list[Fraction]  # each expert's part of the first weights
-    cells: dict[Vector, Volumes]  # by projection
-
-
-def field_of(dossier: Dossier) -> Field:
-    setup, cells = dossier.setup, {}
-    if not setup.d:
-        return Field(dossier.points, [ONE / setup.N] * setup.N, {})
-    for inputs, own in zip(combinations(range(setup.N), setup.d), dossier.vectors, strict=True):
-        seen = [tuple(int(x[i]) for i in inputs) for x in dossier.points]
-        cells[inputs] = cells_of(own, seen, setup.C)
-    labels = [label for own in cells.values() for label in own]
-    shares = [size / (len(cells) * setup.box) for own in cells.values() for size in own.values()]
-    return Field([bytes(column) for column in zip(*labels, strict=True)], shares, cells)
-
-
-def blocks_after(cuts: list[int], cells: Volumes) -> Iterator[Volumes]:
-    """The blocks' volumes by their outputs on the points `cuts`, then on one fewer, and so on."""
-    parts = [(bytes([label[i] for i in cuts]), size) for label, size in cells.items() if size]
-    for length in range(len(cuts), -1, -1):
-        blocks: Volumes = {}
-        for label, size in parts:
-            start = label[:length]
-            blocks[start] = blocks[start] + size if start in blocks else size
-        yield blocks
-        parts = list(blocks.items())
 
 
 # The run. The parts of a split block inherit its weight per unit of volume, so Figure 3 predicts
@@ -699,38 +640,33 @@ class Round(NamedTuple):
 
 def weight_of(weights: list[Number]) -> Number:
     """Their sum, without the cost of remembering its parts."""
-    if not isinstance(weights[0], Span):
-        return sum(weights, ZERO)
-    spans = list(map(span, weights))
-    return Span(reduce(DOWN.add, [w.lo for w in spans]), reduce(UP.add, [w.hi for w in spans]))
+    if spans := [w for w in weights if isinstance(w, Span)]:  # then any other weight is 0
+        return Span(reduce(DOWN.add, [w.lo for w in spans]), reduce(UP.add, [w.hi for w in spans]))
+    return sum(weights, ZERO)
 
 
-def balanced(field: Field, point: int, updates: list[tuple[int, Number]]) -> bool:
-    """Whether z is 0 by symmetry: as much fires with each exponent as with its negative."""
-    excess: dict[object, Fraction] = defaultdict(Fraction)
-    for j, h in enumerate(field.outputs[point]):
-        if h and (exponent := terms(sum(field.outputs[i][j] * error for i, error in updates))):
-            excess[frozenset(exponent.items())] += h * field.shares[j]
-            excess[frozenset((y, -c) for y, c in exponent.items())] -= h * field.shares[j]
-    return not any(excess.values())
-
-
-def learn(setup: Setup, field: Field, table: Trials, exactly: bool) -> list[Round]:
+def learn(setup: Setup, hs: Outputs, shares: Shares, table: Trials, exactly: bool) -> list[Round]:
     """Figure 2. Winnow's weights are rational, and stay so if `exactly`, which is slower."""
 
-    def kept(x: Number) -> Number:
-        return x if exactly and setup.winnow else span(x)
+    def balanced(point: int) -> bool:
+        """Whether z is 0 by symmetry: as much fires with each exponent as with its negative."""
+        excess: dict[object, Fraction] = defaultdict(Fraction)
+        for j, h in enumerate(hs[point]):
+            if h and (exponent := terms(sum(hs[i][j] * error for i, error in updates))):
+                excess[frozenset(exponent.items())] += h * shares[j]
+                excess[frozenset((y, -c) for y, c in exponent.items())] -= h * shares[j]
+        return not any(excess.values())
 
     signs = (1,) if setup.monotone else (1, -1)
-    weights = {sign: [kept(share / len(signs)) for share in field.shares] for sign in signs}
-    alive = [j for j, share in enumerate(field.shares) if share]
+    unit = ONE if exactly and setup.winnow else span(ONE)
+    weights = {sign: [unit * share / len(signs) for share in shares] for sign in signs}
     after: Number = ONE
     rounds: list[Round] = []
     updates: list[tuple[int, Number]] = []
     for point, y in table:
         firing: dict[Rational, list[int]] = defaultdict(list)
-        for j in alive:
-            if h := field.outputs[point][j]:
+        for j, h in enumerate(hs[point]):
+            if h and shares[j]:
                 firing[h].append(j)
         before = after
         z: Number = ZERO
@@ -738,13 +674,13 @@ def learn(setup: Setup, field: Field, table: Trials, exactly: bool) -> list[Roun
             z += sign * setup.U * h * weight_of([own[j] for j in experts])
         if setup.normalised:
             z /= before
-        if not setup.winnow and span(z).lo <= 0 <= span(z).hi and balanced(field, point, updates):
+        if not setup.winnow and span(z).lo <= 0 <= span(z).hi and balanced(point):
             z = ZERO
         error = y - phi(setup.transfer, z)
         if firing and error != 0:
             for (sign, own), (h, experts) in product(weights.items(), firing.items()):
                 if setup.winnow:
-                    factor = kept(setup.rate ** (sign if y else -sign))
+                    factor = unit * setup.rate ** (sign if y else -sign)
                 else:
                     factor = exp(sign * h * setup.rate * error)
                 for j in experts:
@@ -789,8 +725,7 @@ def worst_case_of_1(setup: Setup, trial: Round) -> Sides:
 
 def losses(setup: Setup, table: Trials, sums: Iterable[Number]) -> list[Number]:
     """The loss so far, after each trial that has a sum."""
-    pairs = zip(table, sums, strict=False)
-    return list(accumulate(loss(setup.transfer, y, z) for (_, y), z in pairs))
+    return list(accumulate(loss(setup.transfer, table[t][1], z) for t, z in enumerate(sums)))
 
 
 # The best loss, L_opt.
@@ -814,31 +749,6 @@ def separation(dossier: Dossier, network: list[Unit], stated: object) -> str:
             return "weak"
         require(len(runs) <= MOST_BRANCHES, "the separation needs too many sums", Unsettled)
     return "strong"
-
-
-def largest_score(setup: Setup, field: Field, prices: dict[int, Fraction]) -> Fraction:
-    """The most that Σ price·z can be, over the sums z of the networks of norm U."""
-    common = lcm(*(price.denominator for price in prices.values()))
-    whole = [int(price * common) for price in prices.values()]
-    columns = set(zip(*(field.outputs[point] for point in prices), strict=True))
-    scores = [0, *(sum(map(mul, whole, hs)) for hs in columns)]
-    most: Rational = max(scores) if setup.monotone else max(map(abs, scores))
-    return setup.U * most / common
-
-
-def tangent_bound(setup: Setup, field: Field, table: Trials, dual: list[Fraction]) -> Number:
-    """A convex loss is above its tangent at `dual`. No network takes the tangent below this."""
-    bound: Number = ZERO
-    prices, unit = defaultdict[int, Fraction](Fraction), 10**DOWN.prec
-    for (i, y), times in Counter(table).items():
-        slope = times * setup.steepness * (phi(setup.transfer, dual[i]) - y)
-        bound += times * loss(setup.transfer, y, dual[i]) - slope * dual[i]
-        if isinstance(slope, Span):  # a rational will do, at a cost of up to U times its distance
-            lo, hi = floor(DOWN.multiply(slope.lo, unit)), ceil(UP.multiply(slope.hi, unit))
-            bound -= setup.U * Span(Decimal(0), UP.divide(hi - lo, unit))
-            slope = Fraction(lo, unit)
-        prices[i] += slope
-    return bound - largest_score(setup, field, prices)
 
 
 def forced(lower: Fraction, costs: list[Vector], conflicts: list[dict[int, Fraction]]) -> bool:
@@ -869,41 +779,77 @@ def forced(lower: Fraction, costs: list[Vector], conflicts: list[dict[int, Fract
     raise Unsettled(f"the search of Winnow's outputs passed {MOST_BRANCHES:,} branches")
 
 
-def proves_lower(setup: Setup, field: Field, table: Trials, given: Any) -> bool:
-    if not setup.winnow:
-        lower = given.lower
-        return lower == 0 or at_least(tangent_bound(setup, field, table, given.dual), lower)
-    conflicts = [{i: Fraction(g) for i, g in pairs} for pairs in given.conflicts]
-    for prices in conflicts:
-        needed = sum(g + setup.delta * abs(g) for g in prices.values())
-        require(needed > largest_score(setup, field, prices), "a conflict proves nothing")
-    counts = Counter(table)
-    costs: list[Vector] = [(counts[i, ONE], counts[i, ZERO]) for i in range(len(given.dual))]
-    # The mistakes are Σgᵢzᵢ + Σ(mistakesᵢ − gᵢzᵢ), and each of the last terms is least at an end.
-    bound = -largest_score(setup, field, {i: -g for i, g in enumerate(given.dual)})
-    for cost, g in zip(costs, given.dual, strict=True):
-        bound += min(cost[z >= 1] - g * z for z in setup.separated_ends(setup.U))
-    return ceil(bound) >= given.lower or forced(given.lower, costs, conflicts)
+class Experts:
+    """The cells of all projections, or a neuron's inputs. Any network is a combination of them."""
 
+    def __init__(self, dossier: Dossier) -> None:
+        self.setup = setup = dossier.setup
+        self.outputs: Outputs = dossier.points
+        self.cells: dict[Block, Fraction] = {}
+        for p, own in zip(combinations(range(setup.N), setup.d), dossier.vectors, strict=False):
+            seen = [(1, *(int(x[i]) for i in p)) for x in dossier.points]
+            self.cells |= {(p, h): size for h, size in cells_of(own, seen, setup.C).items()}
+        self.shares = [ONE / setup.N] * setup.N
+        if whole := len(dossier.vectors) * setup.box:
+            self.shares = [size / whole for size in self.cells.values()]
+            self.outputs = [bytes(hs) for hs in zip(*(h for _, h in self.cells), strict=True)]
 
-def best_losses(dossier: Dossier, field: Field) -> tuple[list[Fraction], list[Number]]:
-    """Test the evidence, and give the two ends of L_opt after each trial."""
-    setup, table, sums = dossier.setup, dossier.table, dossier.sums(dossier.comparator)
-    rivals = [sums] if setup.allows(dossier.comparator) and setup.separated(sums) else []
-    for given in dossier.brackets:
-        rivals.append(dossier.sums(given.network)[: given.trials])
-        require(setup.allows(given.network), "a witness has output weights outside the class")
-        require(setup.separated(rivals[-1]), "a witness has a sum within δ of 1")
-    runs = [losses(setup, table, sums) for sums in dict.fromkeys(rivals)]
-    upper = [reduce(smaller, (run[t] for run in runs if t < len(run))) for t in range(len(table))]
-    lower = [ZERO] * len(table)
-    for given in dossier.brackets:
-        t, name = given.trials, f"the lower end of L_opt at trial {given.trials}"
-        require(given.lower >= 0, f"{name} is negative")
-        require(not given.lower or at_least(upper[t - 1], given.lower), f"{name} is over the upper")
-        require(proves_lower(setup, field, table[:t], given), f"the witnesses do not prove {name}")
-        lower[t - 1] = given.lower
-    return list(accumulate(lower, max)), upper
+    def largest_score(self, prices: dict[int, Fraction]) -> Fraction:
+        """The most that Σ price·z can be, over the sums z of the networks of norm U."""
+        common = lcm(*(price.denominator for price in prices.values()))
+        whole = [int(price * common) for price in prices.values()]
+        columns = set(zip(*(self.outputs[point] for point in prices), strict=True))
+        scores = [0, *(sum(map(mul, whole, hs)) for hs in columns)]
+        most: Rational = max(scores) if self.setup.monotone else max(map(abs, scores))
+        return self.setup.U * most / common
+
+    def tangent_bound(self, table: Trials, dual: list[Fraction]) -> Number:
+        """A convex loss is above its tangent at `dual`. No network takes the tangent below this."""
+        bound: Number = ZERO
+        prices, unit = defaultdict[int, Fraction](Fraction), 10**DOWN.prec
+        for (i, y), times in Counter(table).items():
+            slope = times * self.setup.steepness * (phi(self.setup.transfer, dual[i]) - y)
+            bound += times * loss(self.setup.transfer, y, dual[i]) - slope * dual[i]
+            if isinstance(slope, Span):  # a rational will do, at a cost of U times its distance
+                lo, hi = floor(DOWN.multiply(slope.lo, unit)), ceil(UP.multiply(slope.hi, unit))
+                bound -= self.setup.U * Span(Decimal(0), UP.divide(hi - lo, unit))
+                slope = Fraction(lo, unit)
+            prices[i] += slope
+        return bound - self.largest_score(prices)
+
+    def proves_lower(self, table: Trials, given: Any) -> bool:
+        if not self.setup.winnow:
+            return given.lower == 0 or at_least(self.tangent_bound(table, given.dual), given.lower)
+        conflicts = [{i: Fraction(g) for i, g in pairs} for pairs in given.conflicts]
+        for prices in conflicts:
+            needed = sum(g + self.setup.delta * abs(g) for g in prices.values())
+            require(needed > self.largest_score(prices), "a conflict proves nothing")
+        counts = Counter(table)
+        costs: list[Vector] = [(counts[i, ONE], counts[i, ZERO]) for i in range(len(given.dual))]
+        # The mistakes are Σgᵢzᵢ + Σ(mistakesᵢ − gᵢzᵢ), and each last term is least at an end.
+        bound = -self.largest_score({i: -g for i, g in enumerate(given.dual)})
+        for cost, g in zip(costs, given.dual, strict=True):
+            bound += min(cost[z >= 1] - g * z for z in self.setup.separated_ends(self.setup.U))
+        return ceil(bound) >= given.lower or forced(given.lower, costs, conflicts)
+
+    def best_losses(self, dossier: Dossier) -> tuple[list[Fraction], list[Number]]:
+        """Test the evidence, and give the two ends of L_opt after each trial."""
+        setup, table, sums = self.setup, dossier.table, dossier.sums(dossier.comparator)
+        rivals = [sums] if setup.allows(dossier.comparator) and setup.separated(sums) else []
+        for given in dossier.brackets:
+            rivals.append(dossier.sums(given.network)[: given.trials])
+            require(setup.allows(given.network), "a witness has output weights outside the class")
+            require(setup.separated(rivals[-1]), "a witness has a sum within δ of 1")
+        runs = [losses(setup, table, sums) for sums in dict.fromkeys(rivals)]
+        upper = [reduce(smaller, (r[t] for r in runs if t < len(r))) for t in range(len(table))]
+        lower = [ZERO] * len(table)
+        for given in dossier.brackets:
+            t, name = given.trials, f"the lower end of L_opt at trial {given.trials}"
+            ordered = given.lower == 0 or (given.lower > 0 and at_least(upper[t - 1], given.lower))
+            require(ordered, f"{name} is negative, or is above the upper end")
+            require(self.proves_lower(table[:t], given), f"the witnesses do not prove {name}")
+            lower[t - 1] = given.lower
+        return list(accumulate(lower, max)), upper
 
 
 # The claims.
@@ -918,7 +864,7 @@ DEPTH_TWO = "3-4 5 6 7-8 lemma-3.3 lemma-3.4 lemma-3.5 theorem-3.2 volume-bound 
 class Review:
     """Works out `report`: what the report of a check should be."""
 
-    def __init__(self, top: Any, dossier: Dossier, field: Field, digits: int, exactly: bool):
+    def __init__(self, top: Any, dossier: Dossier, experts: Experts, digits: int, exactly: bool):
         setup, table = dossier.setup, dossier.table
         self.dossier, self.setup = dossier, setup
         self.stated, self.version = top["report"], top["version"]
@@ -932,16 +878,16 @@ class Review:
         if setup.transfer == "arctan":
             inside = at_least(2 * arctan(ONE), max(abs(y) for _, y in table))
             require(inside, "a label is outside the transfer's range")
-        lower, upper = best_losses(dossier, field)
+        lower, upper = experts.best_losses(dossier)
         use_digits(digits + dossier.drift)
-        self.rounds = learn(setup, field, table, exactly)
+        self.rounds = learn(setup, experts.outputs, experts.shares, table, exactly)
         use_digits(digits)
         self.own = losses(setup, table, (trial.z for trial in self.rounds))
         self.sums = dossier.sums(dossier.comparator)
         self.other = losses(setup, table, self.sums)
         # Winnow splits and updates only on a mistake.
         self.active = [t for t, r in enumerate(self.rounds) if r.error != 0 or not setup.winnow]
-        self.judge_progress(self.judge_blocks(field) if setup.d else [])
+        self.judge_progress(self.judge_blocks(experts.cells) if setup.d else [])
         self.judge_every_comparator()
         self.judge_bounds(lower, upper)
         self.state_losses(upper[-1])
@@ -959,7 +905,7 @@ class Review:
         claim, places = self.claims[name], self.places
         ordered = sides if relation == "≥" else [(right, left) for left, right in sides]
         slacks = [large - small for large, small in ordered]
-        claim["least_slack"] = written(min(nearest(slack, places) for slack in slacks), places)
+        claim["least_slack"] = figure(min(slacks, key=partial(nearest, places=places)), places)
         t = next((t for t, slack in enumerate(slacks) if not at_least(slack, 0)), -1)
         if t >= 0:
             left, right = (figure(side, places) for side in sides[t])
@@ -968,64 +914,63 @@ class Review:
         if ratio and not at_least(ZERO, small):
             claim["ratio"] = figure(large, places, over=small)
 
-    def masses(self, boxes: list[Vector], cuts: list[int]) -> list[tuple[int, bytes, Fraction]]:
+    def masses(self, cuts: list[int]) -> list[tuple[Vector, bytes, Fraction]]:
         """The comparator's u⁺ and −u⁻, each with its projection and its outputs on the `cuts`."""
         setup, masses = self.setup, []
         for unit in self.dossier.comparator:
-            k = next(k for k, inputs in enumerate(boxes) if set(unit.inputs) <= set(inputs))
+            p = next(p for p in combinations(range(setup.N), setup.d) if {*unit.inputs} <= {*p})
             label = bytes([int(unit.h(self.dossier.points[point])) for point in cuts])
-            masses.append((k, label, unit.output / setup.U if setup.normalised else unit.output))
+            masses.append((p, label, unit.output / (setup.U if setup.normalised else 1)))
         if setup.normalised:  # what is missing from a sum of 1 goes to a block that never fires
             spare = (ONE - sum(abs(u) for *_, u in masses)) / 2
-            masses += [(0, bytes(len(cuts)), spare), (0, bytes(len(cuts)), -spare)]
+            masses += [(tuple(range(setup.d)), bytes(len(cuts)), u) for u in (spare, -spare)]
         return masses if setup.has_blocks_for(self.dossier.comparator) else []
 
-    def judge_blocks(self, field: Field) -> list[Sides]:
+    def judge_blocks(self, cells: dict[Block, Fraction]) -> list[Sides]:
         """The lemmas. It returns f and Σ u·ln u, before the run and after each trial."""
         setup, d = self.setup, self.setup.d
         cutting = {t: self.dossier.table[t][0] for t in self.active}
         order = {point: i for i, point in enumerate(dict.fromkeys(cutting.values()))}
-        masses = self.masses(list(field.cells), list(order))
-        small = Fraction(1, (d + 1) * setup.P) ** (d + 1)
+        masses, small = self.masses(list(order)), Fraction(1, (d + 1) * setup.P) ** (d + 1)
+        parts = [((p, bytes(h[i] for i in order)), size) for (p, h), size in cells.items() if size]
         stages: list[tuple[Fraction, int, Sides]] = []
-        history = zip(*(blocks_after([*order], own) for own in field.cells.values()), strict=True)
-        for length, blocks in zip(range(len(order), -1, -1), history, strict=True):
+        for length in range(len(order), -1, -1):  # a block is the cells that agree so far
+            blocks: dict[Block, Fraction] = {}
+            for (p, h), size in parts:
+                key = p, h[:length]
+                blocks[key] = blocks[key] + size if key in blocks else size
+            parts = list(blocks.items())
             if not stages:
-                self.state_blocks(list(field.cells), blocks, [order[i] for i in cutting.values()])
-            held = defaultdict[tuple[int, bytes, bool], Fraction](Fraction)
-            for k, label, u in masses:
-                held[k, label[:length], u > 0] += abs(u)
-            f = -sum((u * ln(blocks[k][label]) for (k, label, _), u in held.items()), ZERO)
+                self.state_blocks(blocks, [order[point] for point in cutting.values()])
+            held = defaultdict[tuple[Block, bool], Fraction](Fraction)
+            for p, h, u in masses:
+                held[(p, h[:length]), u > 0] += abs(u)
+            f = -sum((u * ln(blocks[key]) for (key, _), u in held.items()), ZERO)
             # The cube of side 1/(1 + dP) around an integer point crosses no hyperplane, and is not
             # small. So a small block has no integer point, and Lemma 3.4 is not about it.
-            least = min(size for own in blocks for size in own.values() if size >= small)
-            u_ln_u = sum(map(x_ln_x, held.values()), ZERO)
-            stages.append((least, max(map(len, blocks)), (f, u_ln_u)))
-        require(all(own[b""] == setup.box for own in blocks), "the volumes do not sum to the box's")
+            least = min(size for size in blocks.values() if size >= small)
+            number = max(Counter(p for p, _ in blocks).values())
+            stages.append((least, number, (f, sum(map(x_ln_x, held.values()), ZERO))))
+        require(set(blocks.values()) == {setup.box}, "the volumes do not sum to the box's")
         lengths = (order[cutting[t]] + 1 if t in cutting else 0 for t in range(len(self.rounds)))
         after = [stages[-1 - length] for length in accumulate(lengths, max)]
         largest = max(abs(c) for own in self.dossier.vectors for v in own for c in v)
         require(largest <= setup.papers_C, "a cell's vector is too large to show Lemma 3.3")
         self.judge("lemma-3.3", "≤", [(ONE * largest, ONE * setup.papers_C)], ratio=True)
-        self.judge("lemma-3.4", "≥", [(after[t][0], small) for t in cutting], ratio=True)
+        so_far = accumulate((after[t][0] for t in cutting), min)
+        self.judge("lemma-3.4", "≥", [(size, small) for size in so_far], ratio=True)
         most = {t: sum(comb(m, i) for i in range(d + 2)) for m, t in enumerate(cutting, 1)}
         self.judge("lemma-3.5", "≤", [(ONE * after[t][1], ONE * most[t]) for t in most], ratio=True)
         self.holds("volumes", "=", len(cutting))
         return [stage[2] for stage in (stages[-1], *after)]
 
-    def state_blocks(self, boxes: list[Vector], blocks: Sequence[Volumes], bits: list[int]) -> None:
-        setup = self.setup
-        least, k, h = min((own[h], k, h) for k, own in enumerate(blocks) for h in own)
-        label = "".join(str(h[i]) for i in bits)
-        self.report["smallest_block"] = {
-            "volume": str(least),
-            "inputs": [*boxes[k]],
-            "label": label,
-        }
-        self.report["blocks"] = sum(map(len, blocks))
+    def state_blocks(self, blocks: dict[Block, Fraction], bits: list[int]) -> None:
+        setup, (least, (p, h)) = self.setup, min((size, key) for key, size in blocks.items())
+        smallest = {"volume": str(least), "inputs": [*p], "label": "".join(str(h[i]) for i in bits)}
+        self.report |= {"smallest_block": smallest, "blocks": len(blocks)}
         if setup.constants and setup.C:
-            (a, b), budget = setup.constants, setup.budget(least / (len(blocks) * setup.box))
-            bound = (b * self.dossier.brackets[-1].lower + budget) / a
+            (a, b), share = setup.constants, least / (len(self.dossier.vectors) * setup.box)
+            bound = (b * self.dossier.brackets[-1].lower + setup.budget(share)) / a
             self.report["smallest_block_bound"] = figure(bound, self.places)
 
     def judge_progress(self, potentials: list[Sides]) -> None:
@@ -1035,12 +980,11 @@ class Review:
         leaves each w as it was. So it changes D − f by just the change in Σ u·ln u.
         """
         setup = self.setup
-        if not setup.has_blocks_for(self.dossier.comparator):
-            return
-        if setup.d:
+        usable = setup.has_blocks_for(self.dossier.comparator)
+        if usable and setup.d:
             falls = [(f - g, before - after) for (f, before), (g, after) in pairwise(potentials)]
             self.judge("5", "≥", [(f_fall + fall, f_fall) for f_fall, fall in falls])
-        if not setup.constants or not setup.separated(self.sums):
+        if not (usable and setup.constants and setup.separated(self.sums)):
             return
         each = [inequality_1(setup, *pair) for pair in zip(self.rounds, self.sums, strict=True)]
         so_far = list(accumulate(each, lambda p, q: (p[0] + q[0], p[1] + q[1])))
@@ -1092,23 +1036,21 @@ class Review:
 
     def state_losses(self, best: Number) -> None:
         whole, places = self.dossier.brackets[-1], 0 if self.setup.winnow else self.places
-        above = nearest(best, places) + 1 if isinstance(best, Span) else ceil(best * 10**places)
-        below = written(floor(whole.lower * 10**places), places)
-        self.report["best_loss"] = {"lower": below, "upper": written(above, places)}
+        unit = Fraction(1, 10**places)
+        above = nearest(best, places) + 1 if isinstance(best, Span) else ceil(best / unit)
+        ends = {"lower": floor(whole.lower / unit), "upper": above}
+        self.report["best_loss"] = {key: figure(ends[key] * unit, places) for key in ends}
         self.report["total_loss"] = figure(self.own[-1], places)
         self.report["comparator_loss"] = figure(self.other[-1], places)
         if self.setup.winnow:
-            networks = {"comparator": self.dossier.comparator, "witness": whole.network}
-            self.report["separation"] = {
-                key: separation(self.dossier, network, peek(self.stated, "separation", key))
-                for key, network in networks.items()
-            }
+            self.report["separation"] = met = {}
+            for key, network in ("comparator", self.dossier.comparator), ("witness", whole.network):
+                met[key] = separation(self.dossier, network, peek(self.stated, "separation", key))
 
 
 # The errata. Each has a fixed case, which docs/errata.md describes.
 
-# E7's patterns, each as five bits in base 32.
-WINNOW_185 = (
+WINNOW_185 = (  # E7's patterns, each as five bits in base 32
     "v96v5hav6ivinva5vnava5v5havi9va5hv9iva5hvi9va65v5hv6ahvnviav5a9vi9v95iv5iv9nvrvinvnv59vi6ava5"
     "v5fvfvaiv59hvhiv6fvfvaivi5hva9v9rvrvi6v9h5vi5vinvnv59vi6ava9v9fvfv5hva6ivihvhnvnv59vi69vrv5f"
 )
@@ -1116,15 +1058,15 @@ WINNOW_185 = (
 
 def errata_sides() -> dict[str, Sides]:
     """Both sides of each printed claim, with the paper's figures written out."""
-    y, third, wire = Fraction(9, 10), Fraction(1, 3), Field([[1]], [ONE], {})
+    y, third = Fraction(9, 10), Fraction(1, 3)
     logistic = Setup("logistic", "printed", ONE, Fraction(4))
-    (first,) = learn(logistic, wire, [(0, y)], True)
+    (first,) = learn(logistic, [[1]], [ONE], [(0, y)], True)
 
     def alternating(silent: Fraction, trials: int, overhead: Number) -> Sides:
         """On x = 0 there are two experts, and the comparator is the empty network."""
         table = [(0, y), (0, 1 - y)] * (trials // 2)
-        field = Field([[0, 1]], [silent, 1 - silent], {})
-        own = losses(logistic, table, (trial.z for trial in learn(logistic, field, table, True)))
+        run = learn(logistic, [[0, 1]], [silent, 1 - silent], table, True)
+        own = losses(logistic, table, (trial.z for trial in run))
         return own[-1], 4 * third * losses(logistic, table, [ZERO] * trials)[-1] + overhead
 
     def entropy(p: Number) -> Number:
@@ -1133,7 +1075,7 @@ def errata_sides() -> dict[str, Sides]:
     e6, e7 = (Setup("threshold", "printed", ONE * U, 3 * HALF) for U in (9, 10))
     xs = [[int(bit) for bit in f"{int(digit, 32):05b}"] for digit in WINNOW_185]
     table = [(i, ONE if sum(x[:3]) > sum(x[3:]) else ZERO) for i, x in enumerate(xs)]
-    run = learn(e7, Field(xs, [ONE / 5] * 5, {}), table, True)
+    run = learn(e7, xs, [ONE / 5] * 5, table, True)
     # With chance ¼, E10's learner must guess between two targets. Their mean is the best guess.
     high = phi("logistic", Fraction(2))
     guess = entropy((high + HALF) / 2) - (entropy(high) + entropy(HALF)) / 2
@@ -1147,7 +1089,7 @@ def errata_sides() -> dict[str, Sides]:
         "E3": alternating(Fraction(8**3 + 1, 2 * 8**3 + 1), 90, 3 * ln(16)),
         "E4": (ln(2) - entropy(Fraction(3, 4)), 2 * third - HALF**2),
         "E5": (loss("identity", Fraction(2), ZERO), 3 * HALF + 3 * HALF * ln(2)),
-        "E6": inequality_1(e6, learn(e6, wire, [(0, ONE)], True)[0], Fraction(2)),
+        "E6": inequality_1(e6, learn(e6, [[1]], [ONE], [(0, ONE)], True)[0], Fraction(2)),
         "E7": (Fraction(sum(trial.error != 0 for trial in run)), 8 * 10 * ln(2 * 5)),
         "E8": (Fraction(45), Fraction(4, 8) * 45 + Fraction(64, 8) * ln(16)),
         "E9": (Fraction(len(list(regions([(1, 0)])))), ONE),
@@ -1219,23 +1161,22 @@ def confirm_check(review: Review) -> Iterator[str]:
 def confirm(top: Any, dossier: Dossier | None) -> list[str]:
     """The lines to print. The digits are doubled until every question is answered."""
     first = digits = top["report"]["settings"]["digits"] + 30
-    field = dossier and field_of(dossier)
+    experts, most = (Experts(dossier), 2000 + 2 * dossier.drift) if dossier else (None, 2000)
     while True:
         use_digits(digits)
         try:
-            if dossier and field:
-                return list(confirm_check(Review(top, dossier, field, digits, digits > first)))
+            if dossier and experts:
+                return list(confirm_check(Review(top, dossier, experts, digits, digits > first)))
             return list(confirm_errata(top["report"]))
         except Unsettled as cause:
-            if cause.args:
-                raise
-        most = 2000 + (2 * dossier.drift if dossier else 0)
+            require(not cause.args, str(cause), Unsettled)
         require(digits < most, f"something is too close to call at {digits} digits", Unsettled)
         digits *= 2
 
 
 def main(folder: str) -> int:
     """Verify the certificate in the folder, print the outcome, and return the exit status."""
+    sys.set_int_max_str_digits(0)
     path = Path(folder, "certificate.json")
     try:
         require(path.is_file(), "there is no file of that name in the folder", Unreadable)
