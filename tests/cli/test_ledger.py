@@ -7,8 +7,9 @@ from fractions import Fraction
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
-from exactdepth2 import check
+from exactdepth2 import InputError, check
 
 TABLE = "x,y\n0,1\n1,1/2\n"
 
@@ -60,6 +61,30 @@ def test_only_an_earlier_ledger_is_replaced(command):
     assert (refused.status, Path("data").read_text()) == (2, TABLE)
 
 
-def test_a_claim_that_met_no_trial_says_so(command):
-    printed = command("check data --transfer threshold", data="1,0\n2,0\n3,0\n").out
-    assert "lemma-3.4, lemma-3.5, volumes: no trial changed anything" in printed
+def test_python_writes_the_same_files(command):
+    command("check data --ledger out.csv --save-network out.json", data=TABLE)
+    report = check([[0], [1]], [1, "1/2"])
+    report.write_ledger(Path("own.csv"))
+    report.write_network("own.json")
+    for kind in ("csv", "json"):
+        assert Path(f"own.{kind}").read_bytes() == Path(f"out.{kind}").read_bytes()
+    assert check([[0], [1]], [1, "1/2"], against=Path("own.json")) == report
+    with pytest.raises(InputError):
+        report.write_ledger("data")
+    assert Path("data").read_text() == TABLE
+
+
+def test_the_ledger_can_have_its_own_places_or_be_left_out(tmp_path):
+    report = check([[0]], [1], digits=2, ledger=4)
+    assert (str(report.total_loss), str(report.ledger[0]["loss"])) == ("0.69", "0.6931")
+    without = check([[0]], [1], digits=2, ledger=False)
+    assert (without.claims, without.ledger) == (report.claims, [])
+    with pytest.raises(InputError, match="no ledger"):
+        without.write_ledger(tmp_path / "out.csv")
+
+
+def test_the_name_of_a_claim_stays_text_in_the_file(tmp_path):
+    claims = dict.fromkeys(["=A1", 'a,"b"'], lambda row: (row.loss, "<=", 1))
+    check([[0]], [1], claims=claims, digits=2).write_ledger(tmp_path / "out.csv")
+    (row,) = ledger(tmp_path / "out.csv")
+    assert (row["'=A1.left"], row['a,"b".right']) == ("0.69", "1.00")

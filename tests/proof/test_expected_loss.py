@@ -13,7 +13,6 @@ from exactdepth2.learn.engine.batch import Batch
 from exactdepth2.learn.engine.nodes import Nodes, TrainingCells
 from exactdepth2.proof import expected_loss, witnesses
 from exactdepth2.proof.conversion import Situation, Term, batch_terms, conversion
-from exactdepth2.proof.duality import Proof
 from exactdepth2.proof.expected_loss import check_batch
 from exactdepth2.proof.searches.fit import Fit
 
@@ -76,7 +75,7 @@ def test_the_printed_logistic_bound_fails_there_too():
     assert verdicts(report) == ("fails", "holds")
 
 
-NOTHING_FOUND = Fit([], fmpq(0), Proof())
+NOTHING_FOUND = Fit([], fmpq(0))
 
 
 def test_a_wide_bracket_leaves_the_theorem_undecided(monkeypatch):

@@ -1,25 +1,21 @@
 """The bounds' formulas, their premises, and which networks may bear witness against them."""
 
 from fractions import Fraction
-from importlib import import_module
 from itertools import compress, product
 from math import log
 
 import pytest
-from flint import arb, fmpq
+from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
 from exactdepth2 import check
 from exactdepth2.learn.settings import resolve
 from exactdepth2.paper.networks import Wire
-from exactdepth2.paper.theorems import LossBound
 from exactdepth2.precision import on_balls
-from exactdepth2.proof.duality import Proof
-from exactdepth2.proof.loss_bounds import Rival, against_the_best
+from exactdepth2.proof import witnesses
 from exactdepth2.proof.premises import separation
 from exactdepth2.proof.searches.fit import Fit
-from exactdepth2.proof.verdicts import claim_of
 
 U, DELTA = 7, 3 / 5
 PRINTED = {"profile": "printed"}
@@ -107,30 +103,9 @@ def test_the_least_loss_is_over_all_nodes_even_if_the_box_lacks_some():
     ids=["perfect", "over-U", "not-separated", "worse"],
 )
 def test_a_comparator_bounds_the_least_loss_only_from_within_the_class(monkeypatch, weights, upper):
-    monkeypatch.setattr(
-        import_module("exactdepth2.proof.witnesses"), "fit", lambda *_: Fit([], fmpq(0), Proof())
-    )
+    monkeypatch.setattr(witnesses, "fit", lambda *_: Fit([], fmpq(0)))
     options = {"transfer": "threshold", "neuron": True, "against": {"weights": weights}}
     assert check([[1, 1], [1, 0]], [0, 1], **options).best_loss.upper == upper
-
-
-@pytest.mark.parametrize(
-    ("lower", "witnesses", "verdict", "trial"),
-    [
-        (2, [[1, 2]], "holds", None),
-        (1, [[1, 2]], "undecided", None),
-        (1, [[1, 2], [1, 1]], "fails", 2),
-        (2, [[1, 2], [0, 9]], "fails", 1),
-        (2, [[arb(0.5, 0.1), 2]], "undecided", None),
-    ],
-)
-def test_a_bound_holds_at_the_lower_end_and_fails_on_any_prefix_for_a_witness(
-    lower, witnesses, verdict, trial, balls
-):
-    bound, losses = LossBound(fmpq(2), fmpq(1)), [fmpq(2), fmpq(5)]
-    rivals = [Rival([fmpq(1) * loss for loss in witness]) for witness in witnesses]
-    claim = claim_of(against_the_best(bound, losses, fmpq(lower), rivals), 6, is_last=True)
-    assert (claim.verdict, claim.first_failure) == (verdict, trial)
 
 
 def test_the_bounds_from_lemma_3_4():
@@ -158,8 +133,11 @@ def test_a_report_says_which_reading_its_comparator_meets(u, reading):
     assert report.separation["comparator"] == reading
 
 
-@pytest.mark.parametrize(("reading", "has_note"), [("strong", False), ("weak", True)])
-def test_a_printed_bound_that_fails_only_weakly_says_so(reading, has_note, balls):
-    rivals = [Rival([fmpq(0)], reading), Rival([fmpq(9)], "strong")]
-    tally = against_the_best(LossBound(fmpq(1), fmpq(1)), [fmpq(2)], fmpq(0), rivals, True)
-    assert (tally.verdict, "only the weak reading" in tally.note) == ("fails", has_note)
+@pytest.mark.parametrize(("weights", "has_note"), [([2, 0], False), ([1, 1], True)])
+def test_a_printed_bound_that_fails_only_weakly_says_so(monkeypatch, weights, has_note):
+    """Both networks are perfect, and so any mistake breaks a bound with a = 100."""
+    found = Fit([(Wire(i), fmpq(u)) for i, u in enumerate(weights)], fmpq(0))
+    monkeypatch.setattr(witnesses, "fit", lambda *_: found)
+    options = {"transfer": "threshold", "neuron": True, "constants": (100, 1)} | PRINTED
+    claim = check([[1, 1]], [1], **options).claims["neuron-bound"]
+    assert (claim.verdict, "only the weak reading" in claim.note) == ("fails", has_note)

@@ -3,8 +3,7 @@ from flint import arb, fmpq
 
 from exactdepth2.paper.inequalities import Inequality
 from exactdepth2.paper.reals import Undecided
-from exactdepth2.proof.tally import Tally, tally_of
-from exactdepth2.proof.verdicts import claim_of
+from exactdepth2.proof.verdicts import Tally, claim_of, tally_of
 
 ZERO, UNCLEAR = fmpq(0), arb(0, 1)
 pytestmark = pytest.mark.usefixtures("balls")
