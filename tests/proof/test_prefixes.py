@@ -85,7 +85,7 @@ def test_the_verdict_is_that_of_solving_every_prefix(seed):
 
 def test_a_sound_learner_needs_few_fits(fitted):
     """Its loss is near L_opt, so each fit serves for a third more trials."""
-    claim = check([[1]] * 1000, [0, 1] * 500, neuron=True, ledger=False).claims["neuron-bound"]
+    claim = claims_on([0.5] * 1000, [0, 1] * 500, neuron=True)["neuron-bound"]
     assert (claim.verdict, claim.checked) == ("holds", 1000)
     assert 2 < len(fitted) <= 1 + log(1000 / 16) / log(4 / 3)
 
@@ -96,7 +96,7 @@ def test_a_loss_under_the_overhead_needs_no_prefix(fitted):
 
 
 def test_a_prefix_that_is_not_settled_leaves_the_bound_undecided(monkeypatch, fitted):
-    """Only the whole table has a lower bound. The loss passes 16·ln 2 on trial 16."""
+    """Only the whole table has a lower bound. The loss passes 16·ln 2 on trial 17."""
     counting = witnesses.fit
 
     def weak(settings, examples, *others):
@@ -104,10 +104,10 @@ def test_a_prefix_that_is_not_settled_leaves_the_bound_undecided(monkeypatch, fi
         return found if len(examples) == 200 else found._replace(lower=fmpq(0))
 
     monkeypatch.setattr(witnesses, "fit", weak)
-    report = check([[1]] * 200, [0, 1] * 100, neuron=True)
+    report = audit(lambda _: Scripted([0.5] * 200), [[1]] * 200, [0, 1] * 100, neuron=True)
     claim = report.claims["neuron-bound"]
-    assert (claim.verdict, claim.checked, bool(report)) == ("undecided", 15, False)
-    assert "on trial 16" in claim.note
+    assert (claim.verdict, claim.checked, bool(report)) == ("undecided", 16, False)
+    assert "on trial 17" in claim.note
     assert len(fitted) < 12
 
 
@@ -131,7 +131,7 @@ def test_lookahead_prediction_is_held_to_its_prefixes():
     ("call", "wrong_on"),
     [
         (lambda: check([[1]] * 2, [0, 1]), 2),
-        (lambda: check([[1]] * 40, [0, 1] * 20, neuron=True), 16),
+        (lambda: claims_on([0.5] * 40, [0, 1] * 20, neuron=True), 17),
         (lambda: check_batch([[1]] * 2, [0, 1], 1), 2),
     ],
     ids=["table", "prefix", "batch"],
