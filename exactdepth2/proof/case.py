@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from os import PathLike, fspath
 from typing import TypeAlias, Unpack
 
 from exactdepth2.data.frames import Form
-from exactdepth2.data.json_files import read_json
+from exactdepth2.data.json_files import json_at
 from exactdepth2.data.tables import Table
-from exactdepth2.data.text import source_name
-from exactdepth2.errors import located
+from exactdepth2.data.text import FileName
 from exactdepth2.learn.examples import (
     Example,
     forecast_blocks,
@@ -25,7 +23,7 @@ from exactdepth2.proof.own_claims import OwnClaim, read_claims
 from exactdepth2.proof.smooth import Comparator, read_comparator
 from exactdepth2.rationals import Number
 
-Against: TypeAlias = Mapping[str, object] | str | PathLike[str]
+Against: TypeAlias = Mapping[str, object] | FileName
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,8 @@ def read_case(
         read = read_lookahead if lookahead else partial(read_examples, scale=form.factor)
         (resolved, examples), stated = read(patterns, ys, settings), form.stated()
         forecast_blocks(resolved, examples, all_cells=True)
-    given = None if against is None else _read_against(against, resolved, examples)
+    with json_at(against) as document:
+        given = None if against is None else read_comparator(document, resolved, examples)
     return Case(
         resolved,
         examples,
@@ -85,11 +84,3 @@ def read_case(
         given if given and given.nearness else None,
         stated,
     )
-
-
-def _read_against(against: Against, settings: Settings, examples: Sequence[Example]) -> Comparator:
-    if not isinstance(against, str | PathLike):
-        return read_comparator(against, settings, examples)
-    document = read_json(fspath(against))
-    with located(source_name(fspath(against))):
-        return read_comparator(document, settings, examples)

@@ -97,15 +97,16 @@ def check_case(
     """
     settings = case.settings
     with spread(settings, workers, scheduler) as make_blocks:
+        make = partial(make_experts, make_blocks=make_blocks)
         if evidence is None:
             require_premises(settings.rule.transfer, settings.U, (y for _, y in case.examples))
         if settings.lookahead:
             found = search_ahead(case)
         elif evidence is None:
             present = source.has_block() if source else has_block(settings, case.examples)
-            found = search(case, make_blocks, present)
+            found = search(case, make, present)
         else:
-            found = Search(evidence, partial(make_experts, make_blocks=make_blocks))
+            found = Search(evidence, make)
         report = _Attempts(case, found, source, settles_ties).report()
     return replace(report, evidence=None) if source else report
 

@@ -54,7 +54,7 @@ def batch_terms(
             for tau in range(m + 1):
                 if tau:
                     neuron.trial(*batch.examples[tau - 1], settings.max_blocks)
-                loss = settings.rule.transfer.L(y, neuron.predict(x).z)
+                loss = settings.rule.transfer.L(y, neuron.weigh(x).z)
                 situation = Situation(sample[:tau], query, seen)
                 yield Term(situation, chance * masses[query] / (m + 1), loss)
 

@@ -106,7 +106,7 @@ class Judge:
         self.evidence = Evidence(
             self.evidence.comparator, self.evidence.best._replace(lower=ratio(0))
         )
-        return replace(self.report(None, is_last=True), evidence=None)
+        return replace(self.report(None, is_last=True), complete=False, evidence=None)
 
     def report(self, fit_first: Callable[[int], Fit] | None, is_last: bool) -> Report:
         """Add the claims about the whole run, and round all. The record must be finished.

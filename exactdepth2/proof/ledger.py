@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from exactdepth2.data.writer import FileKind
 from exactdepth2.learn.record import Ledger
 from exactdepth2.paper.inequalities import Row
 from exactdepth2.paper.reals import Real
@@ -14,8 +15,7 @@ from exactdepth2.proof.formatting import as_text, written
 from exactdepth2.proof.verdicts import Tally, rounded
 from exactdepth2.rationals import fraction
 
-HEADER = "trial,label,prediction,loss,comparator_loss"
-"""How the file of every ledger begins."""
+LEDGER = FileKind.marked("ledger", "trial,label,prediction,loss,comparator_loss")
 
 _LEFT_OUT = {"total_loss", "comparator_total_loss", "D_first", "f_first"}
 _LEFT_OUT |= {"neuron_D_first", "neuron_D_before", "neuron_D_after"}

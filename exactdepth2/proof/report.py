@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from os import PathLike, fspath
+from os import fspath
 from typing import Any
 
-from exactdepth2.data.json_files import require_replaceable, write_whole
+from exactdepth2.data.text import FileName
+from exactdepth2.data.writer import FileKind, write
 from exactdepth2.enclosure import Enclosure
 from exactdepth2.errors import InputError, shortened
 from exactdepth2.learn.networks import FORMAT
@@ -19,6 +20,7 @@ from exactdepth2.proof.report_table import Verdicts
 from exactdepth2.proof.witnesses import Evidence
 from exactdepth2.rationals import significant
 
+NETWORK = FileKind.marked("saved network", f'"{FORMAT}"')
 _UNDER_THEIR_OWN_NAMES = ["bound", "bound_used", "overhead_used", "separation"]
 _UNDER_THEIR_OWN_NAMES += ["smallest_block_bound", "smallest_block"]
 
@@ -35,7 +37,8 @@ class Report(Verdicts):
     The bound is a multiple of L_opt plus an overhead, and `overhead_used` is the part of the second
     that the run certainly needed. For Winnow, `separation` gives the reading that the comparator
     meets, and that the witness does. `tolerance` is None unless the learner's numbers were rounded.
-    `ledger` has a row for each trial, with both sides of every claim.
+    `ledger` has a row for each trial, with both sides of every claim. A report on a run that was
+    stopped is not `complete`, and its files go to FILE.partial rather than replace FILE.
     """
 
     total_loss: Enclosure
@@ -51,6 +54,7 @@ class Report(Verdicts):
     tolerance: Fraction | None
     ledger: Sequence[Mapping[str, object]]
     comparator_nearness: Fraction | None = None
+    complete: bool = True
     case: Case | None = field(default=None, compare=False)
     evidence: Evidence | None = field(default=None, compare=False)
     """For a certificate. An audit and a stopped run have none."""
@@ -73,19 +77,19 @@ class Report(Verdicts):
             }
         )
 
-    def write_ledger(self, path: str | PathLike[str]) -> None:
+    def write_ledger(self, path: FileName) -> None:
         """As `--ledger` does. It replaces only an earlier ledger."""
         if not self.ledger:
             raise InputError("this report has no ledger; check again without ledger=False")
-        require_replaceable(fspath(path), ledger.HEADER, "ledger")
-        write_whole(fspath(path), ledger.as_csv(self.ledger, self.settings))
+        write(
+            path, ledger.LEDGER, ledger.as_csv(self.ledger, self.settings), complete=self.complete
+        )
 
-    def write_network(self, path: str | PathLike[str]) -> None:
+    def write_network(self, path: FileName) -> None:
         """Save the comparator, as `--save-network` does. It replaces only an earlier network."""
-        require_replaceable(fspath(path), f'"{FORMAT}"', "saved network")
-        write_whole(fspath(path), json.dumps(self.comparator, indent=1) + "\n")
+        write(path, NETWORK, json.dumps(self.comparator, indent=1) + "\n", complete=self.complete)
 
-    def write_certificate(self, folder: str | PathLike[str], digits: int | None = None) -> None:
+    def write_certificate(self, folder: FileName, digits: int | None = None) -> None:
         """As `--certificate` does. Its report has `digits` places, by default as many as this."""
         from exactdepth2.proof import certificates, check  # both import this module
 

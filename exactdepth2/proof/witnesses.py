@@ -1,23 +1,18 @@
 """The search that comes before a check: the best network, and integer weights for every cell."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
-from exactdepth2.geometry.cells import require_room
-from exactdepth2.learn.engine.blocks import Blocks
 from exactdepth2.learn.engine.experts import Experts
 from exactdepth2.learn.engine.nodes import Nodes, TrainingCells
-from exactdepth2.learn.engine.projection import Projection
-from exactdepth2.learn.engine.run import make_experts
 from exactdepth2.learn.examples import Example
 from exactdepth2.learn.networks import is_in_box
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.networks import Gate, Network
 from exactdepth2.paper.reals import Rational
 from exactdepth2.precision import ZERO
-from exactdepth2.progress import track
 from exactdepth2.proof.case import Case
 from exactdepth2.proof.searches.fit import Fit, fit
 from exactdepth2.proof.searches.functions import (
@@ -61,29 +56,35 @@ class Search(NamedTuple):
 
 
 def search(
-    case: Case, make_blocks: Callable[[Settings], Blocks], has_block: Callable[[Gate], bool] | None
+    case: Case, make: Callable[[Settings], Experts], has_block: Callable[[Gate], bool] | None
 ) -> Search:
     """Unless one is given, the comparator is the best network of those nodes that have a block."""
     settings, examples, comparator = case.settings, case.examples, case.comparator
-    make: Callable[[Settings], Experts] = partial(make_experts, make_blocks=make_blocks)
-    functions = []
-    if not settings.neuron:
-        # L_opt is over all hidden nodes, and only a box with C ≥ 1 has a cell for each.
-        blocks = make_blocks(replace(settings, C=max(1, settings.C)))
-        functions = _cut(blocks, track(examples, "Cutting blocks"), settings.max_blocks)
-        if settings.C > 0 and not settings.rule.is_mistake_driven:
-            make = partial(make_experts, make_blocks=lambda _: blocks)  # they are the learner's
+
+    def cut(experts: Experts) -> list[Functions]:
+        """Make every example's splits. Gives the functions that the blocks then compute."""
+        found = experts.cut(
+            [x for x, _ in examples], settings.max_blocks, partial(functions_of, ())
+        )
+        return [functions._replace(inputs=inputs) for inputs, functions in found]
+
+    # L_opt is over all hidden nodes, and only a box with C ≥ 1 has a cell for each.
+    experts = make(replace(settings, C=max(1, settings.C)))
+    functions = cut(experts)
     best = fit(settings, examples, functions)
     if comparator is None:
         comparator, present = best.network, functions
         if not is_in_box(comparator, settings):
-            present = _cut(make_blocks(settings), examples, settings.max_blocks)
+            present = cut(make(settings))
             comparator = fit(settings, examples, present).network
         if has_block and not all(has_block(n) for n, _ in comparator if isinstance(n, Gate)):
             present = [own for each in present if (own := _only(has_block, each)).weights]
             comparator = fit(settings, examples, present).network if present else []
     evidence = Evidence(comparator, best, integer_weights=integer_weights_of(functions))
-    return Search(evidence, make, cache(lambda t: fit(settings, examples[:t], functions)))
+    fit_first = cache(lambda t: fit(settings, examples[:t], functions))
+    if settings.C == 0 or settings.rule.is_mistake_driven:  # the learner's blocks are not these
+        return Search(evidence, make, fit_first)
+    return Search(evidence, lambda _: experts, fit_first)
 
 
 def search_ahead(case: Case, masses: Sequence[Rational] | None = None) -> Search:
@@ -100,17 +101,6 @@ def search_ahead(case: Case, masses: Sequence[Rational] | None = None) -> Search
     best = fit_first(len(scaled))
     comparator = best.network if case.comparator is None else case.comparator
     return Search(Evidence(comparator, best), lambda _: Nodes(cells), fit_first)
-
-
-def _cut(blocks: Blocks, examples: Iterable[Example], max_blocks: int) -> list[Functions]:
-    """Make every example's splits. Gives the functions that the blocks then compute."""
-    for x, _ in examples:
-        require_room(blocks.prepare(x), max_blocks)
-    return list(blocks.survey(_functions))
-
-
-def _functions(projection: Projection) -> Functions:
-    return functions_of(projection.inputs, projection.arrangement)
 
 
 def _only(has_block: Callable[[Gate], bool], functions: Functions) -> Functions:

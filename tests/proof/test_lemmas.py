@@ -10,7 +10,6 @@ import pytest
 from exactdepth2 import cells, check
 from exactdepth2.geometry.weights import cramer_bound, find_weights
 from exactdepth2.learn.engine.projection import Projection
-from exactdepth2.learn.engine.recording import take_census
 from exactdepth2.paper.lemmas import least_volume, lemma_3_5
 from exactdepth2.proof.searches import functions
 from exactdepth2.proof.searches.targets import thin_cell
@@ -72,8 +71,8 @@ def test_the_census_exempts_only_small_blocks_that_hold_no_integer_point(seed, m
         }
         bounded += [v for label, v in volumes.items() if label in held or v >= bound]
         expected.append((len(volumes), 27, 27, min(volumes.values()), min(bounded)))
-    found, _ = take_census(projection, rational(bound))
-    assert [tuple(map(fraction, census)) for census in found] == expected
+    found, _ = projection.census(rational(bound))
+    assert [tuple(map(fraction, census)) for (census,) in found] == expected
 
 
 def extreme_points(d, P):
