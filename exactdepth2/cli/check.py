@@ -10,15 +10,14 @@ import click
 
 from exactdepth2.cli import certify, options, output
 from exactdepth2.cli.output import Status
-from exactdepth2.data.json_files import require_replaceable
 from exactdepth2.data.text import source_name
+from exactdepth2.data.writer import declare
 from exactdepth2.errors import InputError
-from exactdepth2.learn.networks import FORMAT
 from exactdepth2.pictures.plot import plot as draw
 from exactdepth2.proof import certificates
 from exactdepth2.proof import check as checking
-from exactdepth2.proof.ledger import HEADER
-from exactdepth2.proof.report import Report
+from exactdepth2.proof.ledger import LEDGER
+from exactdepth2.proof.report import NETWORK, Report
 from exactdepth2.proof.report_table import Verdicts
 
 flags = options.together(
@@ -58,10 +57,7 @@ def show(
 ) -> Status:
     """Make the `call` on the table, print its report, and write the files that are asked for."""
     table, places = options.load_table(data, keywords), options.places(keywords | {"as_json": True})
-    if save_network is not None:
-        require_replaceable(save_network, f'"{FORMAT}"', "saved network")
-    if ledger is not None:
-        require_replaceable(ledger, HEADER, "ledger")
+    declare([data, keywords["against"]], [(ledger, LEDGER), (save_network, NETWORK)])
     if certificate is not None:
         certificates.require_folder(certificate, ledger, save_network, plot)
     given = options.learner_options(keywords) | {
@@ -70,6 +66,7 @@ def show(
     given["constants"] = None if constants is None else constants.split(",")
     given["ledger"] = places if ledger is not None or plot else False
     report, stop = output.whole_or_part(lambda: call(table, **given))
+    report = replace(report, complete=not stop)
     # Neither a file that cannot be written nor a closed output costs the user the others.
     with ExitStack() as last:
         if stop:

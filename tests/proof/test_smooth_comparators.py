@@ -1,4 +1,4 @@
-"""`against` takes smooth hidden nodes. The loss is the smooth network's, and the rest a stand-in's."""
+"""`against` takes smooth hidden nodes. The loss is their own, and the rest a stand-in's."""
 
 import json
 from fractions import Fraction
