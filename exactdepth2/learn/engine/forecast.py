@@ -41,7 +41,7 @@ def announce(settings: Settings, examples: Sequence["Example"], all_cells: bool)
     ball = 1 + (bits / 1500) ** 1.5
     if is_shared:
         seconds = trials * blocks * (4e-9 if is_winnow else 2e-7 * ball)
-        size = blocks * (30 if is_winnow else 130 + bits / 8)
+        size = blocks * (40 if is_winnow else 130 + bits / 8)
     else:
         projections = comb(settings.N, d)
         each = max(1, blocks / projections)

@@ -52,6 +52,8 @@ class SharedBlocks(Group):
         self._codes = {value: code for code, value in enumerate(grid.values)}
         self._fires = (np.array(grid.labels) >> np.arange(len(grid.points))[:, None] & 1) == 1
         """Points by cells."""
+        self._doubles = [_double(volume / grid.box) for volume in grid.volumes]
+        """Each cell's share of the box."""
         self._count_on, self._volumes_on = cache(grid.count_on), lru_cache(1024)(grid.volumes_on)
         self._place = cache(self._find)
 
@@ -151,7 +153,7 @@ class SharedBlocks(Group):
         """
         cells, grid = self._shape[1], self._grid
         first, nodes = self._like_cells(history)
-        shares = np.tile([_double(volume / grid.box) for volume in grid.volumes], self._shape[0])
+        shares = np.tile(self._doubles, self._shape[0])
         growths, places = self._distinct_growths()
         sizes = [abs(arb(plus - sum(minus))) for plus, *minus in growths]
         scale = max(arb(1), *(size.upper() for size in sizes))
@@ -276,11 +278,11 @@ class SharedPowers(SharedBlocks):
     doubles, and gives them as balls. A near tie is then undecided, and the run becomes exact.
     """
 
-    BYTES = 30
+    BYTES = 40
 
     def _reset(self) -> None:
         super()._reset()
-        self._exponents = np.zeros(self._shape, np.int32)
+        self._exponents = np.zeros(self._shape, np.intp)
         alpha = self._alpha = self._settings.rule.rate
         self._powers = cache(
             lambda k: [self._lift(alpha) ** (sign * k) for sign in (1, -1)[: self._signs]]
@@ -288,7 +290,8 @@ class SharedPowers(SharedBlocks):
         numerators, self._denominator = fmpq_mat([self._grid.volumes]).numer_denom()
         self._numerators = np.array([int(n) for n in numerators.entries()], object)
         self._is_rough = not self._is_exact and self._tracked is None
-        self._shares = np.array([_double(v / self._grid.box) for v in self._grid.volumes])
+        self._shares = (np.vstack([self._fires, np.ones(self._shape[1])]) * self._doubles).T
+        self._work = np.empty(self._shape)
         self._rows = np.arange(self._shape[0]) * (len(self._fires) + 1)
         self._refresh()
 
@@ -300,13 +303,13 @@ class SharedPowers(SharedBlocks):
     def _refresh(self) -> None:
         self._low, self._high = int(self._exponents.min()), int(self._exponents.max())
         if self._is_rough:
-            span = self._high - self._low
-            decays = np.cumprod([1.0] + [_double(1 / self._alpha)] * span)
-            shares = (np.vstack([self._fires, np.ones(self._shape[1])]) * self._shares).T
-            self._tables = [decays.take(self._high - self._exponents) @ shares]
-            """For each sign, each projection's sum on each point and then in all. None passes 1."""
-            if self._signs == 2:
-                self._tables.append(decays.take(self._exponents - self._low) @ shares)
+            self._tables = list(map(self._table, (1, -1)[: self._signs]))
+
+    def _table(self, sign: int) -> Array:
+        """Each projection's sum on each point, and then in all, over box·(the largest growth)."""
+        decays = np.cumprod([1.0] + [_double(1 / self._alpha)] * (self._high - self._low))
+        by_exponent = np.roll(decays[::-sign], self._low)  # negative ones count from the end
+        return by_exponent.take(self._exponents, out=self._work, mode="wrap") @ self._shares
 
     def _rough_sums(self, columns: Array | int) -> list[Real]:
         """Balls around sums of the tables' entries, one from each row.
