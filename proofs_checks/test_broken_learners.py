@@ -7,9 +7,10 @@ from flint import fmpq
 
 from exactdepth2 import InputError, Transfer, check, check_batch
 from exactdepth2.geometry.cuts import Cell
-from exactdepth2.learn.engine import recording
+from exactdepth2.learn.engine import projection
 from exactdepth2.learn.engine.experts import Inputs
 from exactdepth2.learn.engine.neuron import OutputNeuron
+from exactdepth2.learn.engine.projection import Projection
 from exactdepth2.learn.engine.sum_tree import SumTree
 from exactdepth2.paper import constants
 from exactdepth2.proof.searches import functions
@@ -50,7 +51,7 @@ def test_a_learner_that_never_updates_breaks_every_claim_about_progress(
     monkeypatch, neuron, transfer
 ):
     right = Inputs.learn
-    monkeypatch.setattr(Inputs, "learn", lambda inputs, factor: right(inputs, None))
+    monkeypatch.setattr(Inputs, "learn", lambda inputs, factor: right(inputs, []))
     monkeypatch.setattr(SumTree, "scale", lambda *_: None)
     u = 1 if transfer == "identity" else 2
     node = {"inputs": [], "weights": [1], "output": u}
@@ -68,11 +69,11 @@ def test_one_for_all_sees_a_missing_update_that_the_comparator_does_not(monkeypa
 
 
 def test_one_for_all_fails_with_the_comparator_if_only_its_own_block_is_wronged(monkeypatch):
-    right = recording.Projection._read_tracked
+    right = Projection._growth
     monkeypatch.setattr(
-        recording.Projection,
-        "_read_tracked",
-        lambda p: [weight._replace(w=weight.w / 2**p._position) for weight in right(p)],
+        Projection,
+        "_growth",
+        lambda p, *node: right(p, *node) / 2**p._trials,
     )
     failures = failing()
     assert failures["1"] == failures["1-all"] == 1
@@ -94,7 +95,7 @@ def test_lemma_3_4_is_silent_on_tiny_blocks_without_an_integer_point(monkeypatch
         return check([[-9, -10], [9, 10], [10, 11]], [0, 1, 0], box=0).claims["lemma-3.4"].verdict
 
     assert verdict() == "holds"
-    monkeypatch.setattr(recording, "has_integer_point", lambda *cell: True)
+    monkeypatch.setattr(projection, "has_integer_weights", lambda *cell: True)
     assert verdict() == "fails"
 
 
@@ -116,7 +117,7 @@ def test_leaving_out_the_normaliser_breaks_the_sum_of_weights(monkeypatch):
 
 @pytest.mark.parametrize("neuron", [False, True])
 def test_weights_that_sum_to_2_on_one_trial_are_seen_on_that_trial(monkeypatch, neuron):
-    right = OutputNeuron.update
+    right = OutputNeuron.learn
 
     def update(self, *given):
         result = right(self, *given)
@@ -125,7 +126,7 @@ def test_weights_that_sum_to_2_on_one_trial_are_seen_on_that_trial(monkeypatch, 
             return result._replace(total=self.total)
         return result
 
-    monkeypatch.setattr(OutputNeuron, "update", update)
+    monkeypatch.setattr(OutputNeuron, "learn", update)
     claim = check([[1, 0], [0, 1]] * 3, YS, neuron=neuron, digits=5).claims["weights"]
     assert (claim.first_failure, str(claim.left)) == (3, "2.00000")
 
@@ -166,13 +167,13 @@ def test_a_cell_without_weights_breaks_lemma_3_3_and_voids_the_lower_bound(monke
 
 
 def test_a_block_too_many_breaks_lemma_3_5(monkeypatch):
-    right = recording.take_census
+    right = Projection.census
 
     def overcounted(*given, **named):
         censuses, smallest = right(*given, **named)
-        return [census._replace(blocks=census.blocks + 1) for census in censuses], smallest
+        return [[one._replace(blocks=one.blocks + 1)] for (one,) in censuses], smallest
 
-    monkeypatch.setattr(recording, "take_census", overcounted)
+    monkeypatch.setattr(Projection, "census", overcounted)
     assert failing() == {"lemma-3.5": 1}
 
 
