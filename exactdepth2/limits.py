@@ -3,6 +3,9 @@
 NUMBER_DIGITS = 20_000
 """Characters in one number that we read, and the size of its exponent."""
 
+BOX_DIGITS = 25_000
+"""Digits in C. Exact volumes take time that grows as their square."""
+
 DIGITS = 1_000
 """Decimal places that can be asked for."""
 

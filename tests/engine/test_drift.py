@@ -1,4 +1,7 @@
-"""The bound of docs/precision.md, held to plain balls of far more bits."""
+"""The bound proved in drift.py, held to plain balls of far more bits.
+
+Rounded digits would hide a radius that is too small, so the first tests read the balls themselves.
+"""
 
 from dataclasses import replace
 from random import Random
@@ -8,16 +11,17 @@ from flint import arb, fmpq
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from exactdepth2 import Learner, Transfer, check, limits
+from exactdepth2 import Learner, LimitError, Transfer, check, limits
 from exactdepth2.learn.engine.attempts import attempts
 from exactdepth2.learn.engine.drift import Drift
 from exactdepth2.learn.engine.recording import EngineRecorder
-from exactdepth2.learn.engine.run import Run, make_experts
-from exactdepth2.learn.examples import read_examples
+from exactdepth2.learn.engine.run import make_experts
+from exactdepth2.learn.examples import Example
 from exactdepth2.learn.networks import network_from_json
 from exactdepth2.learn.settings import resolve
 from exactdepth2.precision import precision
 from exactdepth2.proof.premises import expand
+from exactdepth2.rationals import rational
 from tests.sequences import RULES, comparators, runs
 
 SMOOTH = ["logistic", "identity", "tanh", "arctan"]
@@ -36,7 +40,8 @@ def numbers_of(run, examples, network, is_exact):
 
 def assert_encloses(xs, ys, options, network, signs):
     """Real roundings are far inside their balls. Here each is as bad as its ball allows."""
-    run, examples = read_examples(xs, ys, options)
+    run = resolve(len(xs[0]), options)
+    examples = [Example(tuple(map(rational, x)), rational(y)) for x, y in zip(xs, ys, strict=True)]
     transfer, signs = run.rule.transfer, iter(signs)
 
     def phi(z):
@@ -117,13 +122,20 @@ def noisy(trials):
 
 
 def test_noisy_labels_lose_few_bits(monkeypatch):
-    """Plain balls lose about half a bit on each trial, and so need the bits doubled thrice."""
-    run, examples = read_examples(*noisy(1500), {})
-    learner = Run(run)
-    trials = list(map(learner.update, examples))
-    assert learner._attempts[0].bits <= 2 * next(attempts(run)).bits
+    """Plain balls lose about half a bit on each trial, and so need over 900."""
+    xs, ys = noisy(1500)
+
+    def losses():
+        learner = Learner(1, range=1)
+        return [learner.update(x, y).loss for x, y in zip(xs, ys, strict=True)]
+
+    monkeypatch.setattr(limits, "PRECISION", 400)
+    rounded = losses()
     monkeypatch.setattr("exactdepth2.learn.engine.drift.is_bounded", lambda rule: False)
-    assert trials == list(map(Run(run, len(examples)).update, examples))
+    with pytest.raises(LimitError, match="precision"):
+        losses()
+    monkeypatch.setattr(limits, "PRECISION", 4000)
+    assert losses() == rounded
 
 
 def test_a_check_that_runs_short_of_bits_starts_again_and_says_the_same(monkeypatch):
@@ -148,8 +160,13 @@ def test_predictions_are_rounded_only_under_the_premises(options, is_rounded):
 
 def test_plain_balls_take_over_where_they_lose_less(monkeypatch):
     """Tiny inputs hardly move the weights, which the bound does not know."""
+
+    def prediction():
+        learner = Learner(1, neuron=True, transfer="identity", norm=1, rate=2)
+        for t in range(100):
+            learner.update(["1/1000"], 5 * (-1) ** t)
+        return learner.predict([1])
+
+    expected = prediction()
     monkeypatch.setattr(limits, "PRECISION", 200)
-    learner = Learner(1, neuron=True, transfer="identity", norm=1, rate=2)
-    for t in range(100):
-        learner.update(["1/1000"], 5 * (-1) ** t)
-    assert learner._run._attempts == [(200, True)]
+    assert prediction() == expected

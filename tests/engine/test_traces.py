@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from exactdepth2.learn.online import Learner
+from exactdepth2 import Learner
 from tests.traces import traces
 
 RUNS = traces("run")

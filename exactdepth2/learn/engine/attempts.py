@@ -1,4 +1,4 @@
-"""The precisions at which a run is attempted. docs/precision.md gives the reasons.
+"""The precisions at which a run is attempted. docs/limits.md gives the reasons.
 
 The guesses here decide how long a run takes, and never what it gives.
 """

@@ -2,7 +2,26 @@
 
 A ball that is fed back through ŷ widens on every trial, far faster than the true error grows. So
 the engine learns from the midpoint of ŷ, and adds this bound to what it gives out.
-docs/precision.md has the proof, with the same letters.
+
+If the midpoint is off by r, where |r| ≤ ε, that *rounded run* is the paper's learner on the label
+y + r. Suppose that g = ηZU ≤ 2. Start with E = F = 0, and after each trial set
+
+    F′ = F + η(ε + ZUE),    E′ = the smaller of F′ and (E + ηε)·exp(η(|e| − ez/U)/2),
+
+where the sum z and e = y − ŷ are at their worst over a ball that holds all the runs below. Then
+the two runs' sums differ by at most UE, and a weight's two exponents by at most F.
+
+Proof. For λ from 0 to 1, take the run with the labels y + λr. Regard the signed blocks as a
+probability space under its weights. Let s = ±h be the signed output, and Δ the derivative in λ of
+a weight's exponent. By induction, for all λ at once, Δ has standard deviation ≤ E, and |Δ| ≤ F:
+
+1. z = U·mean(s), so dz/dλ = U·Cov(s, Δ), which is at most UE in size. So ŷ moves by at most ZUE.
+2. A split changes neither Δ nor its distribution.
+3. The update adds ηes to the exponent, and so η(r − Uφ′·Cov(s, Δ))·s to Δ. That gives F′.
+4. Put c = ηUφ′, which is from 0 to g. Subtracting c·Cov(s, Δ)·s from Δ lowers its variance by
+   c·Cov(s, Δ)²·(2 − c·Var s) ≥ 0. Adding ηrs raises the standard deviation by at most ηε.
+5. The new weights multiply the variance by at most the largest w′/w. By Jensen's inequality the
+   normaliser is at least exp(ηez/U), so w′/w ≤ exp(η(|e| − ez/U)). That gives E′. ∎
 """
 
 from flint import arb, fmpq
@@ -28,10 +47,7 @@ def is_bounded(rule: LearningRule) -> bool:
 
 
 class Drift:
-    """The two runs' z differ by at most U·E, and a weight's two exponents by at most F.
-
-    Each method `around_…` takes the rounded run's value, and gives a ball that holds both runs'.
-    """
+    """Each method `around_…` takes the rounded run's value, and gives a ball around both runs'."""
 
     def __init__(self, rule: LearningRule) -> None:
         self.E = self.F = arb(0)
