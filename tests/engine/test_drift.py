@@ -122,14 +122,14 @@ def noisy(trials):
 
 
 def test_noisy_labels_lose_few_bits(monkeypatch):
-    """Plain balls lose about half a bit on each trial, and so need over 900."""
-    xs, ys = noisy(1500)
+    """On labels that are all noise, plain balls lose over twice as many."""
+    xs, ys = [[1]] * 1000, Random(1).choices((0, 1), k=1000)
 
     def losses():
         learner = Learner(1, range=1)
         return [learner.update(x, y).loss for x, y in zip(xs, ys, strict=True)]
 
-    monkeypatch.setattr(limits, "PRECISION", 400)
+    monkeypatch.setattr(limits, "PRECISION", 230)
     rounded = losses()
     monkeypatch.setattr("exactdepth2.learn.engine.drift.is_bounded", lambda rule: False)
     with pytest.raises(LimitError, match="precision"):

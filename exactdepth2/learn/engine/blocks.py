@@ -75,7 +75,7 @@ class Blocks(Experts):
     def exponents(self, errors: Sequence[Real]) -> Iterable[tuple[fmpq, Real]]:
         return chain.from_iterable(self.survey(methodcaller("exponents", errors)))
 
-    def listing(self, heaviest: int | None = None) -> Iterable[Expert]:
+    def listing(self) -> Iterable[Expert]:
         return chain.from_iterable(self.survey(Projection.listing))
 
     def recount(self) -> Real:

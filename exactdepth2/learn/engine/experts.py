@@ -82,13 +82,13 @@ class Experts(ABC):
         """
         return [(ONE, arb(total(errors)))]
 
-    def listing(self, heaviest: int | None = None) -> Iterable[Expert]:
-        """Those of an on-line learner, in the order of projections and then of labels.
-
-        Blocks of one label act as one hidden node. If only so many `heaviest` nodes are wanted,
-        lighter ones may be left out, and a node's blocks may be merged into its first.
-        """
+    def listing(self) -> Iterable[Expert]:
+        """Those of an on-line learner, in the order of projections and then of labels."""
         raise NotImplementedError
+
+    def candidates(self, k: int, unit: Real) -> Iterable[Expert]:
+        """At least the blocks of the k heaviest hidden nodes. A growth of 1 has the w `unit`."""
+        return self.listing()
 
     def cut(
         self, patterns: Sequence[Pattern], max_blocks: int, question: Callable[[Arrangement], T]
@@ -225,7 +225,7 @@ class Inputs(Group):
             if h:
                 yield h, past_errors(errors, (x[i] for x in self._past))
 
-    def listing(self, heaviest: int | None = None) -> Iterable[Expert]:
+    def listing(self) -> Iterable[Expert]:
         for i, growths in enumerate(zip(*self._growths, strict=True)):
             yield Expert((i,), "", ONE, growths)
 

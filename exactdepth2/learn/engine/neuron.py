@@ -118,9 +118,9 @@ class OutputNeuron:
         return prediction, loss, self.learn(prediction, y, max_blocks)
 
     def listing(self, heaviest: int | None = None) -> Iterator[Expert]:
-        """`Experts.listing`, with the two total weights in place of the growths."""
-        unit = self.unit
-        for expert in self.experts.listing(heaviest):
+        """All experts, or the candidates for so many `heaviest`, with total weights as growths."""
+        unit, experts = self.unit, self.experts
+        for expert in experts.listing() if heaviest is None else experts.candidates(heaviest, unit):
             require_memory()
             weights = [unit * expert.volume * exact(growth) for growth in expert.growths]
             yield expert._replace(growths=[*weights, ZERO][:2])

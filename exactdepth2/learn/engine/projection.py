@@ -119,7 +119,7 @@ class Projection(Group):
         cells = (pair for tree in self._trees for pair in self._growths(tree))
         return total(growth * cell.volume for cell, growth in cells)
 
-    def listing(self, heaviest: int | None = None) -> list[Expert]:
+    def listing(self) -> list[Expert]:
         growths = [dict(self._growths(tree)) for tree in self._trees]
         return [
             Expert(self.inputs, label, cell.volume, [each[cell] for each in growths])

@@ -6,7 +6,7 @@ its growth. A projection's own blocks follow from the set of points that it has 
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, combinations
 from typing import Any, TypeAlias, TypeVar
@@ -126,49 +126,53 @@ class SharedBlocks(Group):
     def _projection(self, index: int) -> tuple[int, ...]:
         return tuple(self._inputs[:, index].tolist())
 
-    def _spell(self, history: Array, projection: int, cells: Sequence[int]) -> list[str]:
-        """The labels of some cells of a projection, as text."""
-        outputs = self._fires[:, cells][self._points_of(history, self._inputs[:, projection])]
-        return [column.tobytes().decode() for column in outputs.T + np.uint8(ord("0"))]
-
-    def _blocks_of(self, history: Array, projection: int) -> Iterator[Expert]:
+    def _blocks_of(self, history: Array, projection: int, cells: Iterable[int]) -> Iterator[Expert]:
+        """The blocks of a projection that hold these cells, in the order of their labels."""
         seen, inputs = int(self._seen[projection]), self._projection(projection)
-        cells = {label & seen: cell for cell, label in enumerate(self._grid.labels)}
-        labels = self._spell(history, projection, list(cells.values()))
-        for label, (own, cell) in sorted(zip(labels, cells.items(), strict=True)):
+        blocks = {self._grid.labels[cell] & seen: cell for cell in cells}
+        points = self._points_of(history, self._inputs[:, projection])
+        digits = self._fires.T[list(blocks.values())][:, points] + np.uint8(ord("0"))
+        labels = (row.tobytes().decode() for row in digits)
+        for label, (own, cell) in sorted(zip(labels, blocks.items(), strict=True)):
             volume = self._volumes_on(seen)[own]
             yield Expert(inputs, label, volume, self._growths(projection, cell))
 
-    def listing(self, heaviest: int | None = None) -> Iterator[Expert]:
+    def listing(self) -> Iterator[Expert]:
         history = self._history(self._past)
-        if heaviest is not None:
-            return iter(sorted(self._heaviest(history, heaviest + 1)))
-        return chain.from_iterable(self._blocks_of(history, p) for p in range(self._shape[0]))
+        for projection in range(self._shape[0]):
+            yield from self._blocks_of(history, projection, range(self._shape[1]))
 
-    def _heaviest(self, history: Array, count: int) -> Iterator[Expert]:
-        """Nodes among which are the `count` heaviest. Doubles rule out those far too light.
+    def candidates(self, k: int, unit: Real) -> Iterator[Expert]:
+        history = self._history(self._past)
+        is_kept = self._may_be_heaviest(history, k, unit)
+        for projection in np.flatnonzero(is_kept.any(axis=1)).tolist():
+            yield from self._blocks_of(history, projection, np.flatnonzero(is_kept[projection]))
 
-        A node's weight is estimated from one term for each of its cells, all positive, so it is
-        off by less than a part in 10⁶, apart from underflow, which loses less than 10⁻²⁰⁰.
+    def _may_be_heaviest(self, history: Array, k: int, unit: Real) -> Array:
+        """For each cell of each projection. Doubles rule out the nodes that are far too light.
+
+        Nodes are ranked as `Learner.nodes` does: the cells of one label by their net weight, less
+        that of the opposite label's, for Winnow over their volume, and to 12 places. Rounding
+        changes a positive sum here by under a part in 10⁸, and underflow by under 10⁻¹⁵⁰.
         """
-        cells, grid = self._shape[1], self._grid
         first, nodes = self._like_cells(history)
-        shares = np.tile(self._doubles, self._shape[0])
+        if min(self._doubles) < 1e-100 or len(first) < 2 * k + 2:
+            return np.ones(self._shape, bool)
         growths, places = self._distinct_growths()
-        sizes = [abs(arb(plus - sum(minus))) for plus, *minus in growths]
-        scale = max(arb(1), *(size.upper() for size in sizes))
-        ends = np.array([[float(end(s / scale)) for s in sizes] for end in (arb.lower, arb.upper)])
-        lower, upper = ends[:, places[first]] * np.bincount(nodes, shares)
-        bar = np.sort(lower)[-min(count, len(lower))] * (1 - 1e-5) - 1e-200
-        members = np.flatnonzero((upper >= bar)[nodes])
-        chosen, member_of = np.unique(nodes[members], return_inverse=True)
-        counts = np.bincount(member_of * cells + members % cells, minlength=len(chosen) * cells)
-        for place, row in zip(first[chosen].tolist(), counts.reshape(-1, cells), strict=True):
-            projection, cell = divmod(place, cells)
-            volume = total(grid.volumes[c] * int(row[c]) for c in np.flatnonzero(row))
-            (label,) = self._spell(history, projection, [cell])
-            inputs = self._projection(projection)
-            yield Expert(inputs, label, volume, self._growths(projection, cell))
+        nets = [arb(plus - sum(minus)) * unit * self._grid.box for plus, *minus in growths]
+        scale = max(arb(1), *(net.abs_upper() for net in nets))
+        middles = np.array([float(net / scale) for net in nets])[places[first]]
+        radii = np.array([float((net / scale).rad()) for net in nets])[places[first]]
+        shares = np.bincount(nodes.ravel(), np.tile(self._doubles, self._shape[0]))
+        net, error = shares * middles, shares * (2 * radii + 1e-7 * abs(middles))
+        opposite = nodes[:, ::-1].take(first)
+        size, error = abs(net - net[opposite]), error + error[opposite]
+        if self._settings.rule.is_mistake_driven:
+            part = (shares + shares[opposite]) / self._shape[0]
+            size, error = size / part, error / part
+        size[[0, -1]] = -np.inf  # the constants
+        bar = np.sort(size - error)[-2 * k] - float(1e-11 / scale) - 1e-150
+        return (size + error >= bar)[nodes]  # type: ignore[no-any-return]
 
     def _like_cells(self, history: Array) -> tuple[Array, Array]:
         """Number the cells of all projections by their labels. Also gives each number's first."""
@@ -178,9 +182,9 @@ class SharedBlocks(Group):
             trials = np.zeros((self._shape[0], len(self._fires)), np.int64)
             for bit, codes in enumerate(history[start : start + 32]):
                 trials[every, self._points_of(codes, self._inputs)] += 1 << bit
-            labels = nodes.reshape(self._shape) << 32 | trials @ self._fires
+            labels = nodes << 32 | trials @ self._fires
             _, first, nodes = np.unique(labels, return_index=True, return_inverse=True)
-        return first, nodes.ravel()
+        return first, nodes
 
     def cut(
         self, patterns: Sequence[Pattern], max_blocks: int, question: Callable[[Arrangement], T]
@@ -225,7 +229,8 @@ class SharedBlocks(Group):
             covered = min(covered, *(census.smallest_covered for census in now))
             censuses.append([census._replace(smallest_covered=covered) for census in now])
         smallest = [census_of(points).smallest for points in seen.tolist()]
-        blocks = self._blocks_of(self._history(self._past), smallest.index(min(smallest)))
+        projection, cells = smallest.index(min(smallest)), range(self._shape[1])
+        blocks = self._blocks_of(self._history(self._past), projection, cells)
         return censuses, min(SmallestBlock(B.volume, B.inputs, B.label) for B in blocks)
 
 

@@ -110,8 +110,11 @@ class WideBlocks(Experts):
     def exponents(self, errors: Sequence[Real]) -> Iterable[tuple[fmpq, Real]]:
         return self._for().exponents(errors)
 
-    def listing(self, heaviest: int | None = None) -> Iterable[Expert]:
-        return self._for().listing(heaviest)
+    def listing(self) -> Iterable[Expert]:
+        return self._for().listing()
+
+    def candidates(self, k: int, unit: Real) -> Iterable[Expert]:
+        return self._for().candidates(k, unit)
 
     def cut(
         self, patterns: Sequence[Pattern], max_blocks: int, question: Callable[[Arrangement], T]
