@@ -3,7 +3,40 @@
 Each sorts the m training examples together with the query, and predicts a weighted sum of the
 training labels. It is given as a matrix, whose row i has the weights for a query of rank i. Its
 overhead is a polynomial: against a network with U = 1 and one node, which fires with chance t, it
-expects to lose at most 3/2·L + overhead(t). docs/printed-bounds.md has the proofs.
+expects to lose at most 3/2·L + overhead(t).
+
+Ties in the order are broken at random. Both proofs have the same three steps, whose algebra is in
+symbolic/test_batch_bounds.py.
+
+1. The expected loss is convex in the labels, and a network is a mixture of networks with one node
+   and the weight ±U. Keep the network's errors fixed, and it is enough to compare with one node. By
+   scaling, take U = 1.
+2. Split the label, as a random variable, into orthogonal parts. Bound the expected loss by the sum
+   of the parts' mean squares, each times a number g < 3/2, its gain. Split the node's output in the
+   same way. Then the loss is at most 3/2·L plus the mean squares of the node's parts, each times
+   3g/(3 − 2g).
+3. That overhead is a polynomial in t. It is proved to stay under the printed one for 0 ≤ t ≤ 1,
+   from the signs of its rational coefficients on pieces of that range.
+
+The group learner picks one of the N inputs at random, and cuts the m + 1 ranks into runs of about
+four, the groups. It predicts c times the mean of the other labels in the query's group. The test
+picks c, from 0.4 to 0.8, for each case. The same prediction comes from sorting the training
+examples alone, and using those at fixed ranks as fences between intervals. Given the fences, the n
+other examples in an interval are independent draws from it, like a query that falls there. So the
+loss there is (1 + c²/n) times the label's variance, plus (1 − c)² times its squared mean. Taking
+the least n, and the intervals along the input that the node reads, gives three parts of the label:
+
+- Its overall mean has the gain (1 − c)². The node's mean square is t².
+- What varies inside the intervals has the gain 1 + c²/n. The node's mean square is V, the chance
+  that it fires on the query and not on a random other member of its group.
+- What varies between the intervals has the first gain if that input is picked, which has chance
+  1/N, and otherwise at most the second. The node's mean square is t(1 − t) − V.
+
+The pair learner has two examples. If the query lies between them, it predicts 0.28 times the sum of
+their labels. Otherwise it predicts 0.22 times the label next to it in the order, plus 0.13 times
+the other. Only the order matters, so the input x can be taken as uniform on [0, 1]. The parts are
+the label's mean, its linear trend in x, and the rest. The node's mean squares are t², 3t²(1 − t)²,
+and what is left of t.
 """
 
 from math import comb

@@ -182,9 +182,17 @@ def e13():
     return real(Fraction(m - 1, m)) ** m / 2, "≤", 8 * (d + 1) * U * iv.log(N * m) / m
 
 
+def e14():
+    """The pattern 0 makes two hidden nodes, of which one fires. They start with equal weights."""
+    N, d, m, labels = 1, 1, 25, [real("9/10"), real("1/10")] * 13
+    loss, _ = figure_3([1, 1], [1, 0], labels)
+    silent = sum(entropic(y, real("1/2")) for y in labels)
+    return loss, "≤", 4 * silent / 3 + iv.log(N * (m + 1) ** (d + 1)) / 3
+
+
 ROUTES = {
     route.__name__.upper(): route
-    for route in (e1, e2, e3, e4, e5, e6, e7, e8, e9, e10, e11, e12, e13)
+    for route in (e1, e2, e3, e4, e5, e6, e7, e8, e9, e10, e11, e12, e13, e14)
 }
 
 

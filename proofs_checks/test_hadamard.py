@@ -1,7 +1,23 @@
 """If only the patterns that occur must be separated, the printed bounds for thresholds are false.
 
-The three counterexamples are far too large to play, so each rests on a few finite facts. Small
-members of the same family are played in full.
+Let T be a prime that is 3 modulo 4. Pattern i has T inputs: x_ij is 0 if i + j is a non-zero square
+modulo T, and 1 otherwise. Write s_ij = 2x_ij − 1. By Paley's construction of Hadamard matrices,
+each row of s sums to 1, and any two rows have the product −1.
+
+Given any labels yᵢ in {0, 1}, put u_j = 4/(T+1)·Σᵢ yᵢs_ij. Then u·xᵢ = 2yᵢ, so u is right on every
+pattern, with weak separation δ = 1. Its L₁ norm is at most 2√T
+(`test_norm_of_the_hadamard_comparator` in symbolic/). So L_opt = 0 whenever U² ≥ 4T, whatever the
+labels are. For depth two, take d = P = 1 and N = T, with one node that copies each input.
+
+- On-line, show each pattern once and contradict each prediction. Any deterministic learner makes T
+  mistakes.
+- In the batch model, draw m = T examples uniformly from the patterns, with labels fixed by coin
+  tosses. The query is new with chance (1 − 1/T)^T, and then any learner errs half of the time. So
+  some labelling costs at least that much.
+
+The three counterexamples are far too large to play, so each rests on four finite facts: T is prime,
+T is 3 modulo 4, U² ≥ 4T, and the forced loss passes the bound. Small members of the same family are
+played in full.
 """
 
 import random

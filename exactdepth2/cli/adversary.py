@@ -4,18 +4,13 @@ from typing import Any
 
 import click
 
-from exactdepth2 import limits
 from exactdepth2.cli import options, output
-from exactdepth2.cli.output import Status, status_of
-from exactdepth2.cli.replay import replayable
+from exactdepth2.cli.check import status_of
+from exactdepth2.cli.output import Status
+from exactdepth2.data.writer import declare
 from exactdepth2.paper.transfers import TRANSFERS
-from exactdepth2.proof.adversary import (
-    adversary_settings,
-    costly_sequence,
-)
-from exactdepth2.proof.check import check_examples
-from exactdepth2.proof.report import sheet_of
-from exactdepth2.rationals import text
+from exactdepth2.proof import replay
+from exactdepth2.proof.adversary import adversary as search
 
 
 @click.command()
@@ -37,22 +32,11 @@ def adversary(inputs: str | None, save: str, **flags: Any) -> Status:
 
     It saves the sequence and its target network, and checks them. The exit status is the check's.
     """
-    settings = adversary_settings(inputs, options.learner_options(flags))
-    examples, target = costly_sequence(settings)
-    words = ["--transfer", settings.rule.transfer.name, "-d", str(settings.d)]
-    words += ["-P", str(settings.P), "-U", text(settings.U)]
-    words += ["--digits", str(settings.digits)] * (flags["digits"] is not None)
-    case = replayable(settings, examples, target, words, save)
-    report = check_examples(settings, examples, target)
+    declare(folders=[replay.outputs(save)])
+    found = search(inputs, save=save, **options.learner_options(flags))
     if flags["as_json"]:
-        body = report.to_dict()
-        kept = ("overhead_used", "total_loss", "best_loss", "bound", "claims")
-        more = {"trials": len(examples), "network": case.network, "command": case.command}
-        output.print_json("adversary", body["settings"], {key: body[key] for key in kept} | more)
+        body = found.to_dict()
+        output.print_json("adversary", body.pop("settings"), body)
     else:
-        limited = "That is the limit on trials; a longer sequence may use more of the bound.\n\n"
-        replay = f"To replay it:\n\n{case.command}"
-        footnote = limited * (len(examples) == limits.ADVERSARY_TRIALS) + replay
-        output.print_sheet(sheet_of(report))
-        click.echo(f"\n{footnote}")
-    return status_of(report.claims)
+        click.echo(found.text(output._width()))
+    return status_of(found.report)

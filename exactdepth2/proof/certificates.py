@@ -1,121 +1,128 @@
-"""Writing a certificate: a report, its witnesses, and the source of the code that verifies them."""
+"""Writing a certificate: a report, its witnesses, and the program that verifies them.
+
+docs/certificates.md has the format.
+"""
 
 import json
-import os
-import secrets
-import shutil
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import shlex
+from collections.abc import Mapping
+from math import comb
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from exactdepth2.data.text import source_name
-from exactdepth2.errors import InputError
-from exactdepth2.learn.examples import Example
+from exactdepth2 import progress, verify
+from exactdepth2.data.text import FileName, source_name
+from exactdepth2.data.writer import FileKind, write_folder
+from exactdepth2.errors import InputError, LimitError
 from exactdepth2.learn.networks import network_to_json
-from exactdepth2.learn.settings import Settings
-from exactdepth2.proof.judge import Evidence
+from exactdepth2.paper.transfers import TRANSFERS
+from exactdepth2.precision import ZERO
+from exactdepth2.proof.case import Case
+from exactdepth2.proof.replay import in_a_command
+from exactdepth2.proof.report import Report
+from exactdepth2.proof.searches.fit import Fit, Proof
+from exactdepth2.proof.searches.functions import IntegerWeights
+from exactdepth2.proof.witnesses import Evidence
 from exactdepth2.rationals import json_integer, text
 
-Certificate: TypeAlias = dict[str, Any]
-
-FILE, FORMAT, VERSION = "certificate.json", "exactdepth2.certificate", 1
-_ROOT = Path(__file__).parents[2]
-_SCRIPT, _PACKAGE = "verify.py", "exactdepth2"
-
-
-def of_errata(report: Mapping[str, object]) -> Certificate:
-    return {"format": FORMAT, "version": VERSION, "report": report}
+_FORMAT, _DATA, _SCRIPT = "exactdepth2.certificate", "certificate.json", "verify.py"
+_OPENINGS = (
+    f'{{"format": "{_FORMAT}"',
+    '"""Confirm a certificate of exactdepth2',
+    '"""Verify the certificate in this folder: python3 -S verify.py',  # beside version 1
+)
 
 
-def of_check(
-    report: Mapping[str, object], s: Settings, examples: Sequence[Example], evidence: Evidence
-) -> Certificate:
-    vectors = evidence.integer_weights.vectors if evidence.integer_weights else []
-    return {
-        "format": FORMAT,
-        "version": VERSION,
-        "report": report,
-        "xs": [list(map(text, x)) for x, _ in examples],
-        "ys": [text(y) for _, y in examples],
-        "witnesses": {
-            "network": network_to_json(evidence.witness, s),
-            "lower": text(evidence.lower),
-            "dual": list(map(text, evidence.proof.dual)),
+def _is_ours(path: Path) -> bool:
+    """A user's own verifier may name our format too, so only the opening counts."""
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.read(100).startswith(_OPENINGS)
+
+
+_KIND = FileKind("certificate", _is_ours)
+
+
+def outputs(folder: FileName | None) -> tuple[FileName | None, FileKind, list[str]]:
+    """For the `folders` of `writer.declare`."""
+    return folder, _KIND, [_DATA, _SCRIPT]
+
+
+def require_certifiable(case: Case) -> None:
+    """Refuse what is certain before the work, by trying a certificate with empty witnesses."""
+    settings, points = case.settings, len({x for x, _ in case.examples})
+    is_own = settings.is_own or case.claims or settings.rule.transfer not in TRANSFERS.values()
+    if settings.lookahead or is_own:
+        raise InputError(
+            "certificates cover only the paper's on-line learners and claims",
+            "leave out `lookahead`" if settings.lookahead else "",
+        )
+    cells = None if settings.neuron else IntegerWeights(0, [[]] * comb(settings.N, settings.d))
+    evidence = Evidence([], Fit([], ZERO, Proof([ZERO] * points)), integer_weights=cells)
+    report = {
+        "settings": settings.to_json_with(case.tested_constants) | {"digits": settings.digits},
+        "comparator": network_to_json(case.comparator or [], settings),
+    }
+    _content("check", report, _given(case, evidence))
+
+
+def write_check(folder: FileName, report: Report) -> None:
+    assert report.case
+    assert report.evidence
+    body = report.to_dict() | {"complete": True}
+    write(folder, "check", body, _given(report.case, report.evidence))
+
+
+def write(
+    folder: FileName, command: str, body: Mapping[str, Any], given: Mapping[str, object]
+) -> None:
+    """`body` is the command's JSON, less its format and version. `given` has the other keys."""
+    files = {_DATA: _content(command, body, given), _SCRIPT: Path(verify.__file__).read_bytes()}
+    _, script = write_folder(folder, _KIND, files)
+    line = shlex.join(["python3", "-I", "-S", in_a_command(script)])
+    progress.note(f"Wrote a certificate. To verify it: {source_name(line)}")
+
+
+def _given(case: Case, evidence: Evidence) -> dict[str, object]:
+    def bracket(fit: Fit) -> dict[str, object]:
+        return {
+            "network": network_to_json(fit.network, case.settings),
+            "lower": text(fit.lower),
+            "dual": list(map(text, fit.proof.dual)),
             "conflicts": [
                 [[t, json_integer(price)] for t, price in sorted(prices.items())]
-                for prices in evidence.proof.conflicts
+                for prices in fit.proof.conflicts
             ],
+        }
+
+    vectors = evidence.integer_weights.vectors if evidence.integer_weights else []
+    prefixes = evidence.prefixes
+    return {
+        "xs": [list(map(text, x)) for x, _ in case.examples],
+        "ys": [text(y) for _, y in case.examples],
+        "witnesses": {
+            **bracket(evidence.best),
             "cells": [[list(map(json_integer, c)) for c in sorted(own)] for own in vectors],
+            "prefixes": [{"trials": t, **bracket(prefixes[t])} for t in sorted(prefixes)],
         },
     }
 
 
-def _content(certificate: Certificate) -> bytes:
+def _content(command: str, body: Mapping[str, Any], given: Mapping[str, object]) -> bytes:
     """The report is laid out to be read, and each of the other keys has one line."""
-
-    def written(key: str) -> str:
-        if key == "report":
-            return json.dumps(certificate[key], indent=1, ensure_ascii=False)
-        return json.dumps(certificate[key], separators=(",", ":"))
-
-    return ("{" + ",\n".join(f'"{key}": {written(key)}' for key in certificate) + "}\n").encode()
-
-
-def require_folder(folder: str, *other_outputs: str | None) -> Path:
-    """Refuse any but a new folder, an empty one, or one with a certificate and nothing else."""
-    name = source_name(folder)
+    report = {"format": f"exactdepth2.{command}", "version": 1, **body}
+    lines = [f'"format": "{_FORMAT}"', '"version": 2']
+    lines.append(f'"report": {json.dumps(report, indent=1, ensure_ascii=False)}')
+    lines += [f'"{key}": {json.dumps(given[key], separators=(",", ":"))}' for key in given]
+    content = ("{" + ",\n".join(lines) + "}\n").encode()
     try:
-        target = Path(os.path.realpath(folder))
-        if folder in ("", "-") or not target.parent.is_dir():
-            problem = "name a folder inside one that exists"
-        elif not os.access(target.parent, os.W_OK | os.X_OK):
-            problem = "the folder that holds it cannot be written to"
-        elif Path.cwd().is_relative_to(target) or os.path.ismount(target):
-            problem = "the folder is replaced whole, and this one is in use; name one inside it"
-        elif any(Path(os.path.realpath(o)).is_relative_to(target) for o in other_outputs if o):
-            problem = "it needs the folder to itself; put the command's other files elsewhere"
-        elif target.exists() and not _is_replaceable(target):
-            problem = "it holds something other than a certificate; name another folder"
-        else:
-            return target
-    except (OSError, ValueError) as error:  # ValueError: no folder can have this name
-        problem = str(getattr(error, "strerror", error))
-    raise InputError(f"cannot write a certificate to {name}: {problem}")
+        verify.read(content)  # its limits are stated once, there
+    except verify.Unreadable as refusal:
+        raise LimitError(f"the verifier would refuse this certificate: {refusal}") from None
+    return content
 
 
-def _is_replaceable(target: Path) -> bool:
-    if not target.is_dir():
-        return False
-    names = set(os.listdir(target))
-    if not names:
-        return True
-    if not (names <= {FILE, _SCRIPT, _PACKAGE} and (target / FILE).is_file()):
-        return False
-    source = (path for path in (target / _PACKAGE).rglob("*") if not path.is_dir())
-    with (target / FILE).open("rb") as file:
-        is_marked = f'"{FORMAT}"'.encode() in file.read(200)
-    return is_marked and all(path.suffix in (".py", ".pyc") for path in source)
+def require_folder(folder: str, *_: object) -> None:
+    """Goes when `check` declares `outputs`."""
+    from exactdepth2.data.writer import declare
 
-
-def write(folder: str, certificate: Certificate) -> None:
-    """All or nothing: the files are written beside the folder, and then take its place."""
-    files = {FILE: _content(certificate), _SCRIPT: (_ROOT / _PACKAGE / _SCRIPT).read_bytes()}
-    target = require_folder(folder)
-    draft, old = (target.parent / f".exactdepth2-{secrets.token_hex(8)}.part" for _ in range(2))
-    try:
-        for path, content in files.items():
-            (draft / path).parent.mkdir(parents=True, exist_ok=True)
-            (draft / path).write_bytes(content)
-        with suppress(FileNotFoundError):
-            target.rename(old)
-        draft.rename(target)
-    except OSError as error:
-        raise InputError(
-            f"cannot write a certificate to {source_name(folder)}: {error.strerror}"
-        ) from None
-    finally:
-        if old.exists() and not target.exists():
-            old.rename(target)
-        for leftover in (draft, old):
-            shutil.rmtree(leftover, ignore_errors=True)
+    declare(folders=[outputs(folder)])

@@ -1,7 +1,25 @@
 """Theorem 4.2(a) and (b) as printed: the learners' algebra, and every case with a large Nm or d.
 
-There are at most K nodes. R is ln(2K)/(m+1), and S is (d+1)·ln(Nm)/m. The finitely many other cases
-are in proofs_checks/test_batch_cases.py.
+There are at most K = 2·C(N,d)·Σ_{i≤d} C(m,i) nodes. A set of 1 to d examples can be written as a
+list of d, so the sum is at most 1 + m^d, and K ≤ 4·(Nm)^d/d!. The corrected theorem is stated in
+R = ln(2K)/(m+1), and the printed one in S = (d+1)·ln(Nm)/m. For Nm > 1, R ≤ S, except that at N = 1
+and m = 2 only R ≤ 2S. From Nm = 8 on this follows from the bound on K.
+
+For (b), the centred learner replaces the outputs 0 and 1 by −½ and ½, and learns the bias that this
+leaves as a separate number. That narrows the range in Hoeffding's lemma from 2 to 1. It is a
+Lookahead Prediction learner with weights p on the nodes, which start equal and sum to 1, and a bias
+c, which starts at 0. It predicts ŷ = c + U·Σp(h − ½). It then multiplies each p by
+exp(η(y−ŷ)(h − ½)), normalises, and adds θ(y−ŷ) to c. Each step has its test, in order.
+
+1. A negative weight can move to the node's complement. So every network has this form, with a bias
+   of at most U/2 in size.
+2. The bias makes progress in its squared distance, as p does in relative entropy.
+3. With Uη/4 and θ summing to 1/3, in the ratio of √ln K to √½, L_A ≤ 3/2·L + 3/2·U²·(√ln K + √½)².
+4. After the conversion, that is within the printed bound once Nm is large enough.
+5. Nm ≥ 1300 is large enough. For d ≥ 7, so is every Nm.
+
+The last tests are steps of the proofs in proofs_checks/square_loss.py. The 45,798 cases with
+1 < Nm < 1300 and d < 7 are certified one by one in proofs_checks/test_batch_cases.py.
 """
 
 from itertools import combinations

@@ -1,4 +1,34 @@
-"""The two readings of separation: Weighted Majority under the strong, Hadamard under the weak."""
+"""The two readings of separation: Weighted Majority under the strong, Hadamard under the weak.
+
+proofs_checks/test_hadamard.py has the second argument. This is the first.
+
+For U < δ/4 the factor on L_opt is under 1. If the labels are coin tosses, every learner and the
+best network err half of the time, so the bounds fail for enough examples. For δ/4 ≤ U < 1 + δ no
+network of the class outputs 1, so always predicting 0 loses just L_opt.
+
+For U ≥ 1 + δ, put ν = U/(2δ), which is at least 1. The class has few functions, so a learner can
+vote over all of them. Hidden nodes that compute the same function can be merged, which keeps the
+separation, so a network is one neuron on K inputs that are 0 or 1. On-line, each node has a block
+among those of all possible patterns, so ln 2K ≤ Λ ≤ 2d²ℓ, in the terms of docs/proofs.md. For the
+batch model, test_batch_bounds.py counts the nodes. Each step below has its test, in order.
+
+1. Switching an input whose weight is under 2δ in size cannot carry the sum across the gap around 1.
+   So such weights can be set to 0, and n ≤ ν weights remain.
+2. Round those to multiples of 2δ/n, with ties going down. Any sum moves by at most δ down, or less
+   than δ up, so the function stays the same.
+3. Their sizes are now n positive integers with a sum of at most n(ν+½). There are at most
+   (e(ν+½))ⁿ such lists, where e is Euler's number.
+4. There are at most (2K)ⁿ/n! choices of inputs and signs. Summed over n, the rounded vectors number
+   at most (2K)^(5ν).
+5. Weighted Majority gives each rounded vector a vote, and divides its vote by 128 when it is wrong.
+   On a mistake the total falls to 129/256 of itself or less.
+6. The best vector's vote is part of that total. So L_A ≤ (4U/δ)·(L_opt + ln 2K).
+7. That is within the printed Theorems 3.2(c) and 4.2(c). It is also within the figure of section
+   3.5, which does not make that claim true: it is about Winnow.
+
+proofs_checks/test_weighted_majority.py finds the whole class by brute force for K ≤ 3, compares it
+with the count, and runs the learner.
+"""
 
 import pytest
 import sympy as sp

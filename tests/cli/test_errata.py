@@ -2,11 +2,8 @@
 
 import json
 
-import pytest
-
 from exactdepth2.cli.main import execute
-from exactdepth2.proof.errata import ERRATA
-from exactdepth2.proof.verdicts import Claim, erratum_claim
+from exactdepth2.proof.errata import CASES, errata
 
 
 def test_json_has_the_chosen_errata_in_order(capsys, tmp_path, monkeypatch):
@@ -21,10 +18,10 @@ def test_json_has_the_chosen_errata_in_order(capsys, tmp_path, monkeypatch):
     ]
 
 
-def test_the_table_has_all_thirteen(capsys):
+def test_the_table_has_all_fourteen(capsys):
     assert execute(["errata"]) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines() if line.startswith("E")]
-    assert [(row[0], row[-1]) for row in rows] == [(f"E{i}", "fails") for i in range(1, 14)]
+    assert [(row[0], row[-1]) for row in rows] == [(f"E{i}", "fails") for i in range(1, 15)]
 
 
 def test_the_table_adds_places_until_the_sides_differ_and_json_does_not(command):
@@ -35,27 +32,39 @@ def test_the_table_adds_places_until_the_sides_differ_and_json_does_not(command)
 
 
 def test_claims_that_the_paper_does_not_print_are_marked(command):
-    errata = command("errata --json").json["errata"]
-    assert [e["id"] for e in errata if "weak separation" in e["scope"]] == ["E11", "E12", "E13"]
-    assert [e["id"] for e in errata if not e["printed"]] == ["E12", "E13"]
+    listed = command("errata --json").json["errata"]
+    assert [e["id"] for e in listed if "weak separation" in e["scope"]] == ["E11", "E12", "E13"]
+    assert [e["id"] for e in listed if not e["printed"]] == ["E12", "E13"]
     assert "does not print" in command("errata E12").out
     assert "does not print" not in command("errata E11").out
 
 
-@pytest.mark.parametrize(
-    ("verdict", "status"), [("holds", 1), ("not-applicable", 1), ("undecided", 3)]
-)
-def test_an_unconfirmed_erratum_sets_the_status(verdict, status, monkeypatch, capsys):
-    def claim(erratum, digits):
-        return Claim(verdict) if erratum is ERRATA["E1"] else erratum_claim(erratum, digits)
+def test_a_named_erratum_says_why_in_the_table_and_in_json(command):
+    shown = " ".join(command("errata E3").out.split())
+    (erratum,) = command("errata E3 --json").json["errata"]
+    assert list(erratum["why"]) == ["printed", "fails", "holds"]
+    assert all(f"{part.title()}: {words}" in shown for part, words in erratum["why"].items())
+    assert erratum["case"] in shown
 
-    monkeypatch.setattr("exactdepth2.cli.errata.erratum_claim", claim)
-    assert execute(["errata", "E1", "E9"]) == status
-    assert verdict in capsys.readouterr().out
+
+def test_the_command_prints_the_python_result(command):
+    found = errata("e3", "E13", digits=6)
+    assert command("errata e3 E13").out == f"{found}\n"
+    assert found.to_dict().items() < command("errata e3 E13 --digits 6 --json").json.items()
+
+
+def test_an_unconfirmed_erratum_sets_the_status(command, monkeypatch):
+    sides = CASES["E1"]
+    monkeypatch.setitem(CASES, "E1", lambda _: sides("corrected"))
+    result = command("errata E1 E9")
+    assert (result.status, [line.split()[-1] for line in result.out.splitlines()[2:4]]) == (
+        1,
+        ["holds", "fails"],
+    )
 
 
 def test_an_unknown_id_is_refused(capsys):
-    assert execute(["errata", "E1", "E14"]) == 2
+    assert execute(["errata", "E1", "E15"]) == 2
     out, err = capsys.readouterr()
     assert out == ""
-    assert "no erratum 'E14'" in err
+    assert "no erratum 'E15'" in err

@@ -65,7 +65,7 @@ def test_saving_again_is_harmless(tmp_path):
 def test_saving_replaces_nothing(name, tmp_path, capsys):
     (tmp_path / name).write_bytes(b"mine \xff")
     assert execute([*PRINTED, "--save", "."]) == 2
-    assert "name another folder" in capsys.readouterr().err
+    assert "holds something else" in capsys.readouterr().err
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {name: b"mine \xff"}
     assert execute([*PRINTED, "--save", name]) == 2
 

@@ -2,11 +2,12 @@
 
 import pytest
 
+from exactdepth2 import check
+from exactdepth2.learn.networks import network_to_json
+from exactdepth2.learn.settings import resolve
 from exactdepth2.paper.networks import norm, weighted_sum
 from exactdepth2.paper.transfers import TRANSFERS
-from exactdepth2.proof.adversary import adversary_settings
-from exactdepth2.proof.check import check_examples
-from exactdepth2.proof.searches.adversary import play
+from exactdepth2.proof.searches.greedy import play
 from exactdepth2.proof.searches.targets import targets, thin_cell
 
 
@@ -24,7 +25,7 @@ def test_points_are_at_the_heights_that_were_asked_for(d, pairs):
     ("transfer", "U"), [("tanh", "1/3"), ("threshold", 2), ("threshold", "15/2"), ("threshold", 99)]
 )
 def test_every_target_is_in_the_class_and_has_two_sums_a_step_apart(transfer, U, d, P):
-    settings = adversary_settings(d + 1, {"transfer": transfer, "norm": U, "fan_in": d, "range": P})
+    settings = resolve(d + 1, {"transfer": transfer, "norm": U, "fan_in": d, "range": P})
     for network, points, step in targets(settings):
         assert norm(network) == settings.U
         assert all(len(x) == d + 1 and max(map(abs, x)) <= P for x in points)
@@ -36,10 +37,12 @@ def test_every_target_is_in_the_class_and_has_two_sums_a_step_apart(transfer, U,
 @pytest.mark.parametrize(("d", "N"), [(1, 1), (2, 4)])
 @pytest.mark.parametrize("transfer", TRANSFERS)
 def test_the_copy_in_floats_loses_what_the_learner_does(transfer, d, N):
-    settings = adversary_settings(N, {"transfer": transfer, "norm": 4, "fan_in": d, "range": 99})
+    options = {"transfer": transfer, "norm": 4, "fan_in": d, "range": 99}
+    settings = resolve(N, options)
     target = list(targets(settings))[-3]
     game = play(settings, target, 30)
-    report = check_examples(settings, game.examples, target.network)
+    against = network_to_json(target.network, settings)
+    report = check(*zip(*game.examples, strict=True), against=against, **options)
     multiple = {"identity": 3 / 2, "threshold": 16}.get(transfer, 4 / 3)
     excess = float(report.total_loss) - multiple * float(report.comparator_loss)
     assert (len(game.examples), report.holds) == (30, True)

@@ -5,15 +5,12 @@ from itertools import count
 
 import mpmath
 import pytest
-from flint import fmpq
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from exactdepth2 import InputError, LimitError
-from exactdepth2.learn.settings import read_constants
-from exactdepth2.paper.networks import Wire, weighted_sum
-from exactdepth2.proof import refute as module
-from exactdepth2.proof.refute import refute, simplest
+from exactdepth2 import InputError, LimitError, refute
+from exactdepth2.proof.searches import small_runs
+from exactdepth2.proof.searches.small_runs import simplest
 from exactdepth2.rationals import fraction, rational
 
 SHARP = {"logistic": (1, Fraction(4, 3), 1), "identity": (Fraction(1, 6), Fraction(1, 4), "1/3")}
@@ -35,15 +32,18 @@ def first_slack(transfer, rate, U, a, b, y, u):
     return step * u / U - mpmath.log(mpmath.cosh(step)) - a * loss(0) + b * loss(u)
 
 
+def weights(found):
+    return list(map(Fraction, found.report.comparator["weights"]))
+
+
 @pytest.mark.parametrize(
     ("transfer", "label", "u"),
     [("logistic", "2/3", 0), ("identity", 1, 0), ("threshold", 1, -1)],
 )
 def test_each_printed_rule_fails_on_one_trial_of_one_input(transfer, label, u):
-    found = refute({"transfer": transfer, "profile": "printed"}).counterexample
-    assert found.case.settings.U == 1
-    assert found.case.examples == [((1,), rational(label))]
-    assert found.network == [(Wire(0), u)]
+    found = refute(transfer=transfer, profile="printed")
+    assert found.report.settings["U"] == "1"
+    assert (found.xs, found.ys, weights(found)) == ([(1,)], [Fraction(label)], [u])
     assert found.claim.left.upper < found.claim.right.lower
 
 
@@ -64,10 +64,11 @@ def test_each_printed_rule_fails_on_one_trial_of_one_input(transfer, label, u):
     ],
     ids=str,
 )
-def test_no_corrected_rule_fails(options):
-    search = refute(options)
-    assert search.counterexample is None
-    assert search.sequences > 50
+def test_no_corrected_rule_fails(options, command):
+    flags = [f"--{name}" if v is True else f"--{name} {v}" for name, v in options.items()]
+    search = command(f"refute --json {' '.join(flags)}").json
+    assert search["counterexample"] is None
+    assert search["searched"]["sequences"] > 50
 
 
 @pytest.mark.parametrize("transfer", SHARP)
@@ -76,51 +77,57 @@ def test_no_corrected_rule_fails(options):
 def test_the_corrected_constants_are_sharp(transfer, U, excess):
     U, (a, b, rate) = Fraction(U), map(Fraction, SHARP[transfer])
     a, b = a / U**2 * (1 + Fraction(excess)), b / U**2
-    found = refute({"transfer": transfer, "norm": U}, read_constants([a, b])).counterexample
-    ((x, y),), ((_, u),) = found.case.examples, found.network
-    assert x == (1,)
-    assert abs(fraction(u)) <= U
-    assert first_slack(transfer, rate / U, U, a, b, fraction(y), fraction(u)) < 0
+    found = refute(transfer=transfer, norm=U, constants=(a, b))
+    (y,), (u,) = found.ys, weights(found)
+    assert found.xs == [(1,)]
+    assert abs(u) <= U
+    assert first_slack(transfer, rate / U, U, a, b, y, u) < 0
 
 
-def test_given_constants_fix_the_norm():
-    assert refute({}, read_constants(["1/16", "1/12"])).norms == [4]
+def test_given_constants_fix_the_norm(command):
+    assert command("refute --constants 1/16,1/12 --json").json["searched"]["norms"] == ["4"]
 
 
 def test_a_failure_that_needs_two_trials_is_found():
     """At U = 4 and α = 5/4 the promotions gain ½·ln α − ln(41/40), then ½·ln α − ln(881/820)."""
-    found = refute({"transfer": "threshold"}, read_constants(["1/20", "1"])).counterexample
-    assert found.case.examples == [((1,), 1)] * 2
+    found = refute(transfer="threshold", constants=("1/20", 1))
+    assert (found.xs, found.ys) == ([(1,)] * 2, [1, 1])
     assert found.claim.first_failure == 2
     assert float(found.claim.left) == pytest.approx(mpmath.log(1.25) / 2 - mpmath.log(881 / 820))
 
 
-def test_winnows_comparator_is_separated_on_the_whole_sequence(balls):
-    options = {"transfer": "threshold", "monotone": True, "norm": 100}
-    found = refute(options, read_constants(["1/2", "50"])).counterexample
-    assert len(found.case.examples) > 1
-    assert found.case.settings.N > 1
-    assert all(abs(weighted_sum(found.network, x) - 1) >= 1 for x, _ in found.case.examples)
+def test_winnows_comparator_is_separated_on_the_whole_sequence():
+    found = refute(transfer="threshold", monotone=True, norm=100, constants=("1/2", 50))
+    assert min(len(found.xs), len(found.xs[0])) > 1
+    for x in found.xs:
+        assert abs(sum(u * h for u, h in zip(weights(found), x, strict=True)) - 1) >= 1
 
 
 def test_the_simplest_comparator_stays_within_the_norm():
     """The first promotion has a slack of u·ln(3/2) + 1/72, so −1 would be simpler."""
-    found = refute({"transfer": "threshold", "profile": "printed", "norm": "1/3"}).counterexample
-    assert (found.case.examples, found.network) == ([((1,), 1)], [(Wire(0), fmpq(-1, 3))])
+    found = refute(transfer="threshold", profile="printed", norm="1/3")
+    assert (found.xs, found.ys, weights(found)) == ([(1,)], [1], [Fraction(-1, 3)])
 
 
 def test_a_wrong_guess_is_not_reported(monkeypatch):
-    monkeypatch.setattr(module, "_failing_comparator", lambda case, attempt: [(Wire(0), fmpq(0))])
-    assert refute({"transfer": "threshold", "norm": 2}).counterexample is None
+    monkeypatch.setattr(small_runs, "with_failing_comparator", lambda case, _: case)
+    assert refute(transfer="threshold", norm=2) is None
+
+
+def test_python_and_the_command_find_the_same(command):
+    found = refute(profile="printed", digits=6, save="case")
+    assert command("refute --profile printed --save case").out == f"{found}\n"
+    printed = command("refute --profile printed --save case --digits 6 --json").json
+    assert printed["counterexample"] == found.to_dict()
 
 
 def test_what_cannot_be_searched_is_refused():
     with pytest.raises(InputError, match="no a and b are known"):
-        refute({"transfer": "threshold", "norm": 1})
+        refute(transfer="threshold", norm=1)
     with pytest.raises(LimitError, match="limit of 40 digits"):
-        refute({"norm": "1e-41"})
+        refute(norm="1e-41")
     with pytest.raises(LimitError, match="limit of 40 digits"):
-        refute({}, read_constants([1, "1e41"]))
+        refute(constants=(1, "1e41"))
 
 
 @given(st.lists(st.fractions(-20, 20, max_denominator=300), min_size=3, max_size=3))
