@@ -1,6 +1,6 @@
 """The errata's verdicts are computed. proofs_checks/ confirms their figures by a second route."""
 
-from contextvars import copy_context
+from contextvars import Context
 from fractions import Fraction
 from functools import partial
 from math import cosh, exp, log
@@ -8,7 +8,6 @@ from math import cosh, exp, log
 import pytest
 
 from exactdepth2 import BatchLearner, Learner, check
-from exactdepth2.paper.intervals import DIGITS
 from exactdepth2.proof.errata import CASES, errata
 
 
@@ -33,9 +32,7 @@ def test_none_is_confirmed_against_the_corrected_profile(name, monkeypatch):
 
 @pytest.mark.parametrize("name", CASES)
 def test_each_fails_on_the_papers_own_intervals_too(name):
-    context = copy_context()
-    context.run(DIGITS.set, 300)  # E3's intervals widen on each of its 90 trials
-    left, relation, right = context.run(CASES[name], "printed")
+    left, relation, right = Context().run(CASES[name], "printed")  # where Arb is not chosen
     assert left > right if relation == "≤" else left < right
 
 
