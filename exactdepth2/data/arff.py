@@ -1,10 +1,11 @@
 """Weka's ARFF: a header that declares each column, and then rows that are full or sparse."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from exactdepth2.data.delimited import Grid, TextRow, require_cells
+from exactdepth2.data.grid import Grid, require_cells
 from exactdepth2.errors import InputError, located, shown
 
 _QUOTED = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\"""")
@@ -17,8 +18,8 @@ class _Attribute(NamedTuple):
     name: str
     omitted: str
     """Its value where a sparse row leaves it out."""
-    values: frozenset[str] | None = None
-    """Those that a nominal attribute may take."""
+    values: Collection[str]
+    """Those that a nominal attribute declares, in order."""
 
 
 def is_arff(text: str) -> bool:
@@ -27,7 +28,7 @@ def is_arff(text: str) -> bool:
     return first.lower().startswith("@relation")
 
 
-def arff_layout(text: str, source: str) -> Grid:
+def arff_grid(text: str, source: str) -> Grid:
     lines = _tokens(text, source)
     attributes = []
     for number, tokens in lines:
@@ -36,14 +37,16 @@ def arff_layout(text: str, source: str) -> Grid:
         if tokens[0].lower() != "@relation":
             with located(f"{source}, row {number}"):
                 attributes.append(_attribute(tokens))
-    rows: list[TextRow] = []
+    rows: dict[int, list[str]] = {}
     for number, tokens in lines:
         require_cells((len(rows) + 1) * len(attributes), source)
         with located(f"{source}, row {number}"):
-            rows.append(TextRow(number, _cells(tokens, attributes)))
+            rows[number] = _cells(tokens, attributes)
     if not (rows and attributes):
         raise InputError(f"{source} needs @attribute lines, and then rows below the line @data")
-    return Grid(",", [attribute.name for attribute in attributes], rows, len(attributes))
+    names = [attribute.name for attribute in attributes]
+    declared = {column: list(a.values) for column, a in enumerate(attributes) if a.values}
+    return Grid(source, "arff", names, list(rows.values()), list(rows), declared=declared)
 
 
 def _tokens(text: str, source: str) -> Iterator[tuple[int, list[str]]]:
@@ -55,6 +58,7 @@ def _tokens(text: str, source: str) -> Iterator[tuple[int, list[str]]]:
             yield number, tokens
 
 
+@lru_cache(maxsize=1024)
 def _text(token: str) -> str:
     return re.sub(r"""\\([\\'"%])""", r"\1", token[1:-1]).strip() if token[0] in "'\"" else token
 
@@ -67,10 +71,9 @@ def _attribute(tokens: list[str]) -> _Attribute:
         )
     name, kind = _text(tokens[1]), tokens[2].lower()
     if kind in _OMITTED:
-        return _Attribute(name, _OMITTED[kind])
-    if kind == "{" and tokens[-1] == "}":
-        values = [*map(_text, tokens[3:-1]), "?"]
-        return _Attribute(name, values[0], frozenset(values))
+        return _Attribute(name, _OMITTED[kind], {})
+    if kind == "{" and tokens[-1] == "}" and (values := list(map(_text, tokens[3:-1]))):
+        return _Attribute(name, values[0], dict.fromkeys(values))
     raise InputError(
         f"the type of {shown(name)} must be {', '.join(_OMITTED)} or {{values}} on one line; "
         "mend it, or remove the attribute"
@@ -87,7 +90,7 @@ def _cells(tokens: list[str], attributes: list[_Attribute]) -> list[str]:
             "write ? for a missing value, and quote one that holds a space or a comma"
         )
     for cell, (name, _, values) in zip(cells, attributes, strict=True):
-        if values and cell not in values:
+        if values and cell not in values and cell != "?":
             raise InputError(f"{shown(cell)} is not declared for {shown(name)}; mend or declare it")
     return cells
 

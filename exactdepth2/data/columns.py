@@ -1,113 +1,203 @@
-"""Which columns of a table are meant, and what a message calls their cells."""
+"""Which columns are meant: in a first table by the flags, and in a later one by its layout."""
 
-import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from exactdepth2.data.delimited import counts_from_zero, unquoted
-from exactdepth2.data.formats import read_layout
-from exactdepth2.data.frames import folded
-from exactdepth2.data.text import source_name
+from exactdepth2.data.grid import Grid, is_value, join_picks, needing
+from exactdepth2.data.layout import Layout
+from exactdepth2.data.scales import Scale
 from exactdepth2.errors import InputError, shown
 
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")  # the name that pandas gives an index on a second save
+_COUNTER = re.compile(r"(?i:(.*[_. ])?(id|idx|index)|row(id|names?)?|no\.?|nr\.?)|.*[a-z]I[dD]")
 
 
-class Columns:
-    """A table's cells, and the positions of its inputs, label and masses, counted from 0.
+class Picks(NamedTuple):
+    """The flags that say how to read a table."""
 
-    `flag` is the one that picks this table's inputs, if any does.
-    """
+    label: str | None = None
+    columns: str | None = None
+    positive: str | None = None
+    scale: Scale | None = None
+    format: str | None = None
+    header: bool | None = None
+    categories: str | None = None
+    skip_missing: bool | None = None
+    mass: str | None = None
 
-    def __init__(
-        self, source: str, flag: str, format: str | None, indices: Iterable[int] = ()
-    ) -> None:
-        self.source = source_name(source)
-        format, self.layout = read_layout(source, format, indices)
-        self.is_libsvm = format == "libsvm"
-        self.names = self.layout.header or [""] * self.layout.width
-        self.flag = flag
-        self.leave_out = f"pick other columns with {flag}" if flag else "remove the column"
-        self.label: int | None = None
-        self.mass: int | None = None
 
-    def pick(self, columns: str | None) -> None:
-        self.is_picked = columns is not None
-        self.inputs = self._all_inputs() if columns is None else self._picked_inputs(columns)
+class Roles(NamedTuple):
+    """The positions of the columns that are read."""
 
-    def cell(self, row: int, column: int) -> str:
-        return self.layout.rows[row].cells[column]
+    inputs: Sequence[int]
+    label: int | None = None
+    mass: int | None = None
 
-    def place(self, row: int, column: int | None) -> str:
-        line = f"{self.source}, row {self.layout.rows[row].line}"
-        is_bare = row == 0 and not self.layout.header and self.layout.width > 2
-        if is_bare and counts_from_zero(self.layout.rows[0]):
-            line += " (if that is pandas' header, save with header=False)"
-        if column is None:
-            return line
-        name = self.names[column]
-        if not name or self.names.count(name) > 1:
-            return f"{line}, column {column + 1}"
-        return f'{line}, column "{shown(name)[1:-1]}"'
 
-    def find(self, pick: str, flag: str) -> int:
-        named = [(column, name) for column, name in enumerate(self.names) if name]
-        loose = folded(unquoted(pick))
-        # LIBSVM's indices are names, and if they start at 0 they are not the positions.
-        positions = range(0 if self.is_libsvm else self.layout.width)
-        found = (
-            [column for column, name in named if name == pick]
-            or [column for column, name in named if folded(name) == loose]
-            or [column for column in positions if str(column + 1) == loose]
-        )
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise InputError(
-                f"{self.source}: columns {found[0] + 1} and {found[1] + 1} are both named "
-                f"{shown(pick)}; give {flag} a position"
-            )
-        choices = [f"a position from 1 to {self.layout.width}"] * bool(positions)
-        choices += [f"one of {listed(name for _, name in named)}"] * bool(named)
+def first_roles(grid: Grid, picks: Picks, labelled: bool) -> Roles:
+    label = mass = None
+    if labelled:
+        label = grid.width - 1 if picks.label is None else grid.find(picks.label, "--label")
+    if picks.mass is not None and (mass := grid.find(picks.mass, "--mass")) == label:
         raise InputError(
-            f"{self.source} has no column {shown(pick)}; give {flag} {' or '.join(choices)}"
-            + ", as there is no header" * (not named)
+            f"{grid.source}: --mass {shown(picks.mass)} picks the label, which is the last column "
+            "unless --label names another"
         )
-
-    def _all_inputs(self) -> list[int]:
-        candidates = range(self.layout.width - self.is_libsvm)  # its label is never an input
-        inputs = [column for column in candidates if column not in (self.label, self.mass)]
-        if not inputs:
-            count = "one column" if self.layout.width == 1 else "no column left for the inputs"
-            raise InputError(f"{self.source} has {count}; examples need inputs and a label")
-        for column in inputs:
-            if self.layout.header and _UNNAMED.fullmatch(self.names[column]):
+    if picks.columns is not None:
+        inputs = grid.find_all(picks.columns, "--columns")
+        for column, role in ((label, "label"), (mass, "mass")):
+            if column is not None and column in inputs:
                 raise InputError(
-                    f"{self.source}, column {column + 1} has no name and may be an index; "
-                    f"{self.leave_out}, or save with index=False (pandas) or "
-                    "row.names=FALSE (R)"
-                )
-        return inputs
-
-    def _picked_inputs(self, columns: str) -> list[int]:
-        try:
-            picks = next(csv.reader([columns]))
-        except csv.Error:
-            picks = [columns]
-        inputs = [self.find(pick, self.flag) for pick in picks or [""]]
-        if len(set(inputs)) < len(inputs):
-            raise InputError(f"{self.source}: {self.flag} {shown(columns)} picks a column twice")
-        for column, role in ((self.label, "label"), (self.mass, "mass")):
-            if column in inputs:
-                raise InputError(
-                    f"{self.source}: --columns picks the {role}, "
-                    f"{shown(picks[inputs.index(column)])}; "
+                    f"{grid.source}: --columns picks the {role}, {shown(grid.name(column))}; "
                     f"leave it out, or choose another {role} with --{role}"
                 )
-        return inputs
+        return Roles(inputs, label, mass)
+    inputs = [column for column in grid.candidates if column not in (label, mass)]
+    if not inputs:
+        count = "one column" if grid.width == 1 else "no column left for the inputs"
+        raise InputError(f"{grid.source} has {count}; examples need inputs and a label")
+    if grid.names and grid.format != "python":
+        _require_no_index(grid, grid.names, inputs)
+    return Roles(inputs, label, mass)
 
 
-def listed(words: Iterable[str]) -> str:
-    """Users' words for a message: the first dozen that differ."""
-    distinct = list(dict.fromkeys(words))
-    return ", ".join(map(shown, distinct[:12])) + ", ..." * (len(distinct) > 12)
+def _require_no_index(grid: Grid, names: Sequence[str], inputs: list[int]) -> None:
+    def counts_rows(column: int) -> bool:
+        cells = grid.cells(column)
+        found = {int(cell) for cell in cells if cell.isdecimal() and len(cell) < 19}
+        # With gaps, as filtering leaves them, it takes more rows to be sure.
+        is_unique = len(found) == len(cells) > 1
+        return is_unique and (max(found) - min(found) < len(cells) or len(cells) >= 20)
+
+    for column in inputs:
+        if _UNNAMED.fullmatch(names[column]):
+            problem = f"{grid.source}, column {column + 1} has no name and may be an index"
+        elif _COUNTER.fullmatch(names[column]) and counts_rows(column):
+            problem = f"{grid.source}: the column {shown(names[column])} only numbers the rows"
+        else:
+            continue
+        rest = [
+            other
+            for other in inputs
+            if not _UNNAMED.fullmatch(names[other])
+            and not (_COUNTER.fullmatch(names[other]) and counts_rows(other))
+        ]
+        raise needing(
+            problem,
+            "pick the inputs with --columns, or save with index=False (pandas) or "
+            "row.names=FALSE (R)",
+            columns=join_picks(map(grid.name, rest or inputs)),
+        )
+
+
+def later_roles(grid: Grid, like: Layout, picks: Picks, labelled: bool) -> Roles:
+    """Flags may say what the layout leaves open, and must agree with the rest."""
+    inputs, label, problem = _located(grid, like, labelled)
+    if picks.columns is not None and (not inputs or picks.columns != like.flags.get("columns")):
+        given = grid.find_all(picks.columns, "--columns")
+        # Names give the order. Without them, another order is another reading.
+        is_same = (
+            sorted(given) == sorted(inputs) if grid.names and like.columns else given == inputs
+        )
+        if inputs and not is_same:
+            raise changed("columns", like.flags.get("columns"), picks.columns)
+        inputs = inputs or given
+    if labelled and picks.label is not None:
+        if label is None:
+            label = grid.find(picks.label, "--label")
+        elif picks.label != like.flags.get("label") and grid.find(picks.label, "--label") != label:
+            raise changed("label", like.flags.get("label"), picks.label)
+    if len(inputs) != len(like.categories):
+        raise InputError(problem)
+    if not labelled:
+        return Roles(inputs)
+    rest = sorted(set(range(grid.width)).difference(inputs))
+    if label is None and len(rest) == 1 and not (like.label and grid.names and like.columns):
+        label = rest[0]
+    if label not in rest:
+        known = f", which was {shown(like.label)} in the first table" if like.label else ""
+        raise InputError(
+            f"{grid.source}: it is not known which column is the label{known}; "
+            "give the table one, and name it with --label"
+        )
+    return Roles(inputs, label)
+
+
+def changed(flag: str, first: object, now: object) -> InputError:
+    was = f"without --{flag}" if first is None else f"with --{flag} {shown(first)}"
+    return InputError(
+        f"the first table was read {was}, so later ones cannot be read with --{flag} {shown(now)}; "
+        "leave it out, or start a new learner"
+    )
+
+
+def _located(grid: Grid, like: Layout, labelled: bool) -> tuple[list[int], int | None, str]:
+    """The inputs and the label, as far as the layout says, and what to say if inputs are missing."""
+    count, width = len(like.categories), len(grid.candidates)
+    own_label = width if grid.has_own_label else None
+    if grid.format == "libsvm":
+        return *_by_index(grid, like), ""
+    if grid.names and like.columns:
+        inputs, label, absent = _by_name(grid, grid.names, like, like.columns)
+        if absent is None or not _are_weak(grid, like):
+            return (
+                inputs,
+                label if own_label is None else own_label,
+                f"{grid.source} needs one column named {shown(absent)}, as the first table had; "
+                "without a header, or any names, columns are taken in order",
+            )
+    problem = f"{grid.source} has {width} inputs in each row, but the first table had {count}"
+    if grid.format == "python":
+        if grid.is_one_pattern:
+            problem = f"{grid.source} is a pattern of {width} inputs, not {count}"
+        return list(range(width)), own_label, problem
+    if like.positions and width == (like.width or max(width, max(like.positions) + 1, count + 1)):
+        return list(like.positions), like.label_position, ""
+    if width == count and not labelled:
+        return list(range(width)), None, ""
+    first = f"the first table had {like.width}" if like.width else "the learner does not say which"
+    remedy = "name them with --columns and --label" if labelled else "give those inputs alone"
+    problem = f"{grid.source} has {width} columns, for {count} inputs, and {first}"
+    return [], None, f"{problem}; {remedy}, or give the columns of the first table"
+
+
+def _by_name(
+    grid: Grid, names: Sequence[str], like: Layout, wanted: Sequence[str]
+) -> tuple[list[int], int | None, str | None]:
+    """The inputs, the label, and a name that is absent, in which case there are no inputs."""
+    labels = grid.named(like.label) if like.label else []
+    label = labels[0] if len(labels) == 1 else None
+    if like.positions and max(like.positions) < len(names):  # even where two share a name
+        if [names[position] for position in like.positions] == list(wanted):
+            return list(like.positions), label, None
+    inputs: dict[int, None] = {}
+    for name in wanted:
+        if len(found := grid.named(name)) != 1 or found[0] in inputs:
+            return [], label, name
+        inputs[found[0]] = None
+    return list(inputs), label, None
+
+
+def _are_weak(grid: Grid, like: Layout) -> bool:
+    """Whether names that do not match may be no names at all, such as pandas' 0, 1, 2."""
+    own = (grid.names or ())[: len(grid.candidates)]
+    return (
+        grid.may_be_named_by_rows
+        or like.format == "libsvm"
+        or any(list(n) == list(map(str, range(len(n)))) for n in (own, like.columns or ()))
+    )
+
+
+def _by_index(grid: Grid, like: Layout) -> tuple[list[int], int]:
+    names = grid.names or ()
+    inputs = [index - int(names[0]) for index in like.indices]
+    label = names.index(like.label) if like.label in names[:-1] else grid.width - 1
+    for column in sorted(set(grid.candidates).difference(inputs, [label])):
+        is_used = any(not is_value(cell) or cell.strip("0.") for cell in grid.cells(column))
+        if is_used and "columns" not in like.flags:
+            raise InputError(
+                f"{grid.source} has the index {names[column]}, which the first table lacks; "
+                f"remove it, or add {names[column]}:0 to a row of that table and learn it again"
+            )
+    return inputs, label

@@ -1,4 +1,4 @@
-"""Where a table's cells are: its separator, its header and its rows.
+"""Where a plain table's cells are: its separator, its header and its rows.
 
 Only blank rows, comments and titles are left out. A line that might be data stays in, so that a
 typo in it is reported.
@@ -6,38 +6,41 @@ typo in it is reported.
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 from statistics import mode
 from typing import NamedTuple
 
-from exactdepth2 import limits
+from exactdepth2.data.grid import (
+    ANSWERS,
+    MISSING,
+    NOT_FINITE,
+    Grid,
+    Row,
+    is_value,
+    needing,
+    unquoted,
+)
 from exactdepth2.errors import InputError, LimitError
 
-TRUTH = {"false": "0", "true": "1"}
-ANSWERS = {"n": "0", "no": "0", "f": "0", "y": "1", "yes": "1", "t": "1"}
-"""These also name columns, so they are values only in a column that holds nothing else."""
-NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
-MISSING = {"", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null"}
-
 _SAMPLE = 200
-"""The layout is judged by this many rows."""
+"""The separator and the width are judged by this many rows."""
 
+_SEPARATORS = "\t;|,"
 _COMMENT = re.compile(r"\s*#+(\s|$)")  # "#N/A" and "#12" are cells
 _DECLARATION = re.compile(r'"?sep=([,;\t |])"?[,;]*\n', re.IGNORECASE)
-_NUMBER = re.compile(r"[-+−]?(?=[.,]?\d)\d*([.,]\d*)?([eE][-+−]?\d+)?( */ *\d+)?")
 _SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 _WORD = re.compile(r"\W*[^\W\d]")
 # Infinity, a spreadsheet's error, and digits mistyped as the letters that resemble them.
 _FAILED_NUMBER = re.compile(r"[-+]?(?i:inf|infinity|nan)|#[A-Z][A-Z/0]*[!?]?|[\W\dOolI]+")
 
 
-class TextRow(NamedTuple):
+class _TextRow(NamedTuple):
     line: int
     cells: list[str]
-    height: int = 1
+    height: int
     """A quoted cell may take further lines."""
 
     @property
@@ -49,89 +52,51 @@ class TextRow(NamedTuple):
         return count
 
 
-@dataclass(frozen=True)
-class Grid:
-    """Every row has at least `width` cells, and nothing in any further ones."""
-
-    separator: str
-    header: list[str] | None
-    rows: list[TextRow]
-    width: int
-    comments: Sequence[TextRow] = ()
-    """Those below the header that would fit as rows."""
-
-
-def require_cells(count: int, source: str) -> None:
-    if count > limits.TABLE_CELLS:
-        raise LimitError(
-            f"{source} is past the limit of {limits.TABLE_CELLS:,} cells; "
-            "save fewer rows or columns"
-        )
-
-
-def unquoted(cell: str) -> str:
-    """A cell without the spaces, or the single quotes of Weka and Python, around it."""
-    cell = cell.strip()
-    return cell[1:-1].strip() if len(cell) > 1 and cell[0] == cell[-1] == "'" else cell
-
-
-def is_value(cell: str) -> bool:
-    """Whether a cell looks like a number, with either decimal mark, or is true or false."""
-    return bool(_NUMBER.fullmatch(cell)) or cell.lower() in TRUTH
-
-
-def is_datum(cell: str) -> bool:
-    """Whether a cell is a value, or a word that may stand for one, such as y or NaN."""
-    return is_value(cell) or cell.lower() in ANSWERS or bool(NOT_FINITE.fullmatch(cell))
-
-
-def is_name(cell: str) -> bool:
-    """Whether a cell is a word that nobody meant as a value."""
-    return bool(_WORD.match(cell)) and not (
-        is_value(cell) or cell.lower() in MISSING or _FAILED_NUMBER.fullmatch(cell)
-    )
-
-
-def find_layout(text: str, source: str) -> Grid:
-    """Split a table's text. `source` is the file's name in messages."""
+def delimited_grid(text: str, source: str, is_header: Callable[[Row], bool | None]) -> Grid:
+    """`is_header` says whether the first row is names, or None to have that guessed."""
     if declared := _DECLARATION.match(text):
         text = text[declared.end() - 1 :]  # its line still counts
     lines = text.split("\n")
     separator = declared[1] if declared else _separator(lines, source)
     every_row = list(_rows(lines, separator, source))
     _require_rows_apart(every_row, lines, separator, source)
-    data = _data(every_row[:_SAMPLE])
-    if not data:
-        raise InputError(
-            f"{source} has no rows of numbers between commas, semicolons, tabs or spaces; "
-            "write each trial as a row of numbers"
-        )
-
-    header, rows = _header_and_body(every_row, data, source)
-    top = every_row[-len(rows) - 1].line if header else 0
-    # Counted from below, so that a doubtful first row does not win a tie.
-    width = len(header) if header else mode(row.filled for row in reversed(data))
+    names, rows, width = _header_and_body(every_row, source, is_header)
+    top = every_row[-len(rows) - 1].line if names else 0
     for row in rows:
         if not row.filled <= width <= len(row.cells):
             raise InputError(
                 f"{source}, row {row.line}: expected {width} cells as in "
-                f"{'the header' if header else 'other rows'}, found {row.filled}; look for a "
+                f"{'the header' if names else 'other rows'}, found {row.filled}; look for a "
                 "missing cell, a thousands separator or a decimal comma, "
                 "and start a title or note with '# '"
             )
-    if not header and (header := _commented_header(lines[: rows[0].line - 1], separator, width)):
+        del row.cells[width:]
+        if row.cells == names:
+            raise InputError(f"{source}, row {row.line} repeats the header; remove it")
+    if not names and (names := _commented_header(lines[: rows[0].line - 1], separator, width)):
         top = rows[0].line
-    if not header and _is_numbered_header(rows, width):
-        raise InputError(
-            f"{source}, row {rows[0].line} may be the header that pandas gives unnamed columns; "
-            "save with header=False, or if it is data, write its 0 as 0.0"
-        )
-    comments = _comments(lines, every_row, separator)
-    fitting = [row for row in comments if row.line > top and row.filled <= width <= len(row.cells)]
-    return Grid(separator, header, rows, width, fitting)
+    comments = {
+        row.line: row.cells
+        for row in _comments(lines, every_row, separator)
+        if row.line > top and row.filled <= width <= len(row.cells)
+    }
+    cells, numbers = [row.cells for row in rows], [row.line for row in rows]
+    return Grid(source, "csv", names, cells, numbers, separator=separator, comments=comments)
 
 
-def _rows(lines: list[str], separator: str, source: str) -> Iterator[TextRow]:
+def _is_datum(cell: str) -> bool:
+    """Whether a cell is a value, or a word that may stand for one, such as y or NaN."""
+    return is_value(cell) or cell.lower() in ANSWERS or bool(NOT_FINITE.fullmatch(cell))
+
+
+def _is_name(cell: str) -> bool:
+    """Whether a cell is a word that nobody meant as a value."""
+    return bool(_WORD.match(cell)) and not (
+        is_value(cell) or cell.lower() in MISSING or _FAILED_NUMBER.fullmatch(cell)
+    )
+
+
+def _rows(lines: list[str], separator: str, source: str) -> Iterator[_TextRow]:
     tab = " " if separator == " " else "\t"  # columns that are lined up by eye mix the two
     # Trailing spaces go first, because the csv module refuses them after a closing quote.
     remaining = (line.replace("\t", tab).rstrip(" ") + "\n" for line in lines)
@@ -145,7 +110,7 @@ def _rows(lines: list[str], separator: str, source: str) -> Iterator[TextRow]:
             chain([line], remaining), delimiter=separator, skipinitialspace=True, strict=True
         )
         try:
-            cells = list(map(unquoted, next(reader)))
+            cells = list(map(unquoted if "'" in line else str.strip, next(reader)))
         except csv.Error as error:
             if "limit" in str(error):
                 raise LimitError(
@@ -157,18 +122,20 @@ def _rows(lines: list[str], separator: str, source: str) -> Iterator[TextRow]:
                 "close it, or remove it"
             ) from None
         if any(cells) or len(cells) == 1:  # pandas writes a lone missing cell as ""
-            yield TextRow(number, cells, reader.line_num)
+            yield _TextRow(number, cells, reader.line_num)
         number += reader.line_num
 
 
-def _require_rows_apart(rows: list[TextRow], lines: list[str], separator: str, source: str) -> None:
+def _require_rows_apart(
+    rows: list[_TextRow], lines: list[str], separator: str, source: str
+) -> None:
     """Two stray quotes make one cell of all between them. Its lines then look like whole rows."""
     for row in rows:
         if row.height > 1:
             spanned = lines[row.line - 1 : row.line - 1 + row.height]
             split = (line.split(None if separator == " " else separator) for line in spanned)
             whole = (cells for cells in split if len(cells) >= row.filled)
-            if sum(any(is_datum(cell.strip(' "')) for cell in cells) for cells in whole) > 1:
+            if sum(any(_is_datum(cell.strip(' "')) for cell in cells) for cells in whole) > 1:
                 raise InputError(
                     f"{source}, row {row.line}: a quote opens here and closes on row "
                     f"{row.line + row.height - 1}, which would make these rows one; "
@@ -176,20 +143,28 @@ def _require_rows_apart(rows: list[TextRow], lines: list[str], separator: str, s
                 )
 
 
-def _comments(lines: list[str], rows: list[TextRow], separator: str) -> Iterator[TextRow]:
+def _comments(lines: list[str], rows: list[_TextRow], separator: str) -> Iterator[_TextRow]:
     """Each comment, split as if it were a row."""
     quoted = {row.line + more for row in rows for more in range(1, row.height)}
     for number, line in enumerate(lines, 1):
         if _COMMENT.match(line) and number not in quoted:
-            with suppress(InputError, LimitError):
-                yield next(_rows([line.replace("#", "_", 1)], separator, ""))._replace(line=number)
+            for row in _sample([line.replace("#", "_", 1)], separator):
+                yield row._replace(line=number)
+
+
+def _sample(lines: list[str], separator: str) -> list[_TextRow]:
+    sample: list[_TextRow] = []
+    with suppress(InputError, LimitError):  # said later, if this is the separator
+        sample.extend(islice(_rows(lines, separator, ""), _SAMPLE))
+    return sample
 
 
 def _separator(lines: list[str], source: str) -> str:
     """The separator that yields the most values. Spaces also occur in text, so they come last."""
-    samples = {separator: _sample(lines, separator) for separator in "\t;, "}
-    for counts in (is_value, is_datum):  # words count only where numbers do not
-        values = {
+    samples = {separator: _sample(lines, separator) for separator in _SEPARATORS + " "}
+
+    def counted(counts: Callable[[str], bool]) -> dict[str, list[int]]:
+        return {
             separator: [
                 count
                 for _, cells, _ in sample[len(sample) // 2 :]  # clear of any title
@@ -197,9 +172,13 @@ def _separator(lines: list[str], source: str) -> str:
             ]
             for separator, sample in samples.items()
         }
-        if any(values[separator] for separator in "\t;,"):
-            break
-    best = max("\t;,", key=lambda separator: sum(values[separator]))
+
+    values = counted(is_value)
+    if not any(map(values.get, _SEPARATORS)):  # words count only where numbers do not
+        values = counted(_is_datum)
+    if not any(values.values()):
+        values = counted(bool)
+    best = max(_SEPARATORS, key=lambda separator: sum(values[separator]))
     if len(values[" "]) > 2 * len(values[best]):
         return " "
     gain, spaced = sum(values[" "]) - sum(values[best]), samples[" "]
@@ -207,7 +186,7 @@ def _separator(lines: list[str], source: str) -> str:
         # As in "2,5 1,5": if every comma is between digits, each may be a decimal comma.
         if any(_SEPARATING_COMMA.search(lines[row.line - 1]) for row in spaced):
             return ","
-        if gain or all(map(is_datum, spaced[-1].cells)):
+        if gain or all(map(_is_datum, spaced[-1].cells)):
             return " "
         raise InputError(
             f"{source}, row {spaced[-1].line}: commas or spaces may separate the cells; if commas "
@@ -216,89 +195,105 @@ def _separator(lines: list[str], source: str) -> str:
     return best if values[best] else ","
 
 
-def _sample(lines: list[str], separator: str) -> list[TextRow]:
-    sample: list[TextRow] = []
-    with suppress(InputError, LimitError):  # said later, if this is the separator
-        sample.extend(islice(_rows(lines, separator, ""), _SAMPLE))
-    return sample
-
-
-def _data(rows: list[TextRow]) -> list[TextRow]:
-    """The rows that hold values or, in a table with none, words such as y or NaN."""
-    return (
-        [row for row in rows if any(map(is_value, row.cells))]
-        or [
-            row
-            for row in rows  # the first may be the header x,y
-            if (all if row is rows[0] else any)(map(is_datum, row.cells[: row.filled or 1]))
-        ]
-    )
-
-
 def _header_and_body(
-    rows: list[TextRow], data: list[TextRow], source: str
-) -> tuple[list[str] | None, list[TextRow]]:
-    """Drop the titles. `data` is a sample of the rows that hold values."""
+    rows: list[_TextRow], source: str, is_header: Callable[[Row], bool | None]
+) -> tuple[list[str] | None, list[_TextRow], int]:
+    """The names, the rows of data and their width, without any titles."""
+    sample = rows[:_SAMPLE]
+    data = [row for row in sample if any(map(is_value, row.cells))] or sample[len(sample) // 2 :]
+    if not data:
+        raise InputError(f"{source} has no rows; write each trial as a row of numbers")
+    # Counted from below, so that a doubtful first row does not win a tie.
     filled = mode(row.filled for row in reversed(data))
     padded = mode(len(row.cells) for row in reversed(data))
 
-    def columns_with(test: Callable[[str], bool], sample: list[TextRow]) -> set[int]:
-        return {column for row in sample for column, cell in enumerate(row.cells) if test(cell)}
+    def is_title(row: _TextRow) -> bool:
+        is_short_row = len(row.cells) == padded and sum(map(is_value, row.cells)) > 1
+        has_words = any(_is_name(word) for cell in row.cells for word in cell.split())
+        return has_words and not (filled <= row.filled <= padded or is_short_row)
 
-    numeric, answered = columns_with(is_value, data), set[int]()
-    if not numeric:
-        below = data[1:] or data  # the first may be the header
-        numeric = columns_with(is_datum, below)
-        answered = columns_with(lambda cell: cell.lower() in ANSWERS, below)
+    titles = list(takewhile(is_title, rows[:-1]))
+    first, *below = rows[len(titles) :]
+    names = [first.cells[0].lstrip("#"), *first.cells[1 : first.filled]]
+    has_header = is_header(names)
+    if has_header is None:
+        has_header = _guess_header(first, [row.cells for row in below], source)
+    if titles and not (filled > 2 and all(row.filled == 1 for row in titles)):
+        # Unless a header follows, the last of them is one of the wrong width, or a damaged row.
+        is_followed = has_header and not any(map(is_value, first.cells))
+        if not (is_followed or any(map(is_value, titles[-1].cells))):
+            raise _misfit(titles[-1], filled, source)
+        if not has_header:
+            return None, rows, filled
+    if has_header and not below:
+        raise InputError(f"{source} has no rows below its header; write each trial as a row")
+    return (names, below, len(names)) if has_header else (None, [first, *below], filled or 1)
 
-    def is_header(row: TextRow) -> bool:
-        # A word above other words proves nothing: "1O,yes" is a typo beside a text label.
-        names = [(i, cell) for i, cell in enumerate(row.cells) if i in numeric and is_name(cell)]
-        # Above answers, y may be a name or one more answer, so the other cells have to decide.
-        doubtful = sum(i in answered and cell.lower() in ANSWERS for i, cell in names)
-        return not any(map(is_value, row.cells)) and len(names) >= max(1, 2 * doubtful)
 
-    def is_prose(row: TextRow) -> bool:
-        if row.filled == filled:
-            return is_header(row)
-        return any(is_name(word) for cell in row.cells for word in cell.split())
-
-    above = list(takewhile(is_prose, rows[:-1]))
-    for index, row in enumerate(above):
-        # The first that fits: a second row of words is bad data, and must not replace the header.
-        if is_header(row) and filled <= row.filled <= padded:
-            return [row.cells[0].lstrip("#"), *row.cells[1 : row.filled]], rows[index + 1 :]
-        if len(row.cells) == padded and sum(map(is_value, row.cells)) > 1:
-            break  # data after all, with more or fewer empty cells than most
-    if not above or not is_header(above[-1]):
-        return None, rows
-    if filled > 2 and all(row.filled == 1 and is_header(row) for row in above):
-        return None, rows[len(above) :]
-    last = above[-1]
+def _misfit(header: _TextRow, width: int, source: str) -> InputError:
     hint = "if it is a title, start it with '# '"
-    if last.filled == filled - 1:
+    if header.filled == width - 1:
         hint += "; if the first column is an unnamed index, save without it (row.names=FALSE in R)"
-    if last.filled > filled:
+    if header.filled > width:
         hint += "; if a name holds a space or a comma, put it in double quotes"
-    if (last.filled, filled) == (1, 2):
+    if (header.filled, width) == (1, 2):
         hint += "; if the rows are numbers with decimal commas, put the line sep=; first"
-    raise InputError(
-        f"{source}, row {last.line}: the header names {last.filled} of the columns, "
-        f"but the rows have {filled}; {hint}"
+    return InputError(
+        f"{source}, row {header.line}: the header names {header.filled} of the columns, "
+        f"but the rows have {width}; {hint}"
     )
 
 
-def counts_from_zero(row: TextRow) -> bool:
-    """Whether a row is 0, 1, 2, …, which is what pandas calls columns that have no names."""
-    return all(cell == str(column) for column, cell in enumerate(row.cells))
+def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
+    """Whether the first row is names. Where it could be either, the user has to say."""
+    cells = first.cells[: first.filled]
+    if not below:
+        return any(_is_name(cell) and not _is_datum(cell) for cell in cells) and not any(
+            map(is_value, cells)
+        )
+    others = [row for row in below if row != first.cells and len(row) >= len(cells)] or [cells]
+    for_data = for_names = lone = 0
+    for column, cell in enumerate(cells):
+        if not is_value(cell):
+            under = Counter(row[column] for row in others)
+            has_answers = any(other.lower() in ANSWERS for other in under)
+            is_numeric = any(map(is_value, under)) or all(
+                _is_datum(other) or other.lower() in MISSING for other in under
+            )
+            if cell in under or (cell.lower() in ANSWERS and has_answers):
+                for_data += 1
+            elif is_numeric:
+                for_names += _is_name(cell)
+            else:  # A word above other words proves little, even if it alone occurs only once.
+                lone += _is_name(cell) and min(under.values()) > 1
+    if any(map(is_value, cells)):
+        if not (_is_numbered(cells, others) or (lone and len(others) >= 10)):
+            return False
+    elif for_names >= max(1, for_data) or (not for_data and 2 * lone >= max(3, len(cells))):
+        return True
+    elif 2 * for_data > len(cells) or any(map(is_value, others[-1])):
+        return False
+    raise needing(
+        f"{source}, row {first.line} may be a header or a row of data",
+        "give --header or --no-header (pandas writes no header if saved with header=False)"
+        if "0" in cells[:2]
+        else "give --header or --no-header",
+        header=not for_data,
+    )
 
 
-def _is_numbered_header(rows: list[TextRow], width: int) -> bool:
-    """It is as good a row as any, unless some column below it writes even integers as 3.0."""
-    columns = ([row.cells[column] for row in rows[1:_SAMPLE]] for column in range(width))
-    return counts_from_zero(rows[0]) and any(
-        all("." in cell for cell in cells) and any(cell.endswith(".0") for cell in cells)
-        for cells in columns
+def _is_numbered(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row starts 0, 1, 2, which is what pandas calls columns that have no names."""
+    numbers = list(takewhile(is_value, cells if cells[0] else cells[1:]))
+    if numbers != list(map(str, range(len(numbers)))):
+        return False
+    # A shorter one is too likely to be data, unless the rows below write even integers as 3.0.
+    columns = ([row[column] for row in below[:_SAMPLE]] for column in range(len(cells)))
+    return len(numbers) > 2 or (
+        numbers == cells
+        and any(
+            all("." in c for c in col) and any(c.endswith(".0") for c in col) for col in columns
+        )
     )
 
 
@@ -307,9 +302,8 @@ def _commented_header(above: list[str], separator: str, width: int) -> list[str]
     comment = next((line for line in reversed(above) if line.strip()), "")
     if _COMMENT.match(comment):
         for between in (separator, ",", " "):
-            with suppress(InputError, LimitError):
-                for _, names, _ in _rows([comment.lstrip("# ")], between, ""):
-                    named = names if names[0] else names[1:]  # "#" alone heads an index
-                    if len(names) == width and named and all(map(is_name, named)):
-                        return names
+            for _, names, _ in _sample([comment.lstrip("# ")], between):
+                named = names if names[0] else names[1:]  # "#" alone heads an index
+                if len(names) == width and named and all(map(_is_name, named)):
+                    return names
     return None

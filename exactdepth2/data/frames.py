@@ -1,107 +1,141 @@
-"""Patterns as users give them: perhaps named, perhaps nested, and perhaps in need of a scale."""
+"""What Python users give as a table: lists, arrays, record arrays, series and data frames."""
 
-import unicodedata
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
-from flint import fmpq
-
-from exactdepth2.data.scales import Describe, auto_scale, read_scale
+from exactdepth2.data.grid import Grid
+from exactdepth2.data.old.frames import Form as Form
+from exactdepth2.data.old.frames import names_of as names_of
+from exactdepth2.data.old.frames import unwrapped as unwrapped
 from exactdepth2.errors import InputError, shown
-from exactdepth2.paper.algorithm import Pattern
-from exactdepth2.precision import ONE
 from exactdepth2.rationals import rational, sequence, text
 
-Names = tuple[str, ...] | None
+
+def python_grid(xs: object, ys: object, name: str) -> Grid:
+    """The rows of `xs`, which messages call `name`, each followed by its label if there are any."""
+    keys, rows, is_frame = _rows(xs, name)
+    names = keys and [str(key) for key in keys]
+    if not rows or not rows[0]:
+        raise InputError(f"{name} must have at least one pattern, of at least one input")
+    for t, row in enumerate(rows):
+        if len(row) != len(rows[0]):
+            raise InputError(f"{name}[{t}] is a pattern of {len(row)} inputs, not {len(rows[0])}")
+    if ys is not None:
+        labels = _labels(ys)
+        if len(labels) != len(rows):
+            raise InputError(f"give one label for each pattern, not {len(labels)} for {len(rows)}")
+        rows = [[*row, label] for row, label in zip(rows, labels, strict=True)]
+        names = names and [*names, ""]
+    cells = [list(map(cell_text, row)) for row in rows]
+    grid = Grid(name, "python", names, cells, range(len(rows)), has_own_label=ys is not None)
+    if keys and not is_frame and not all(isinstance(key, str) for key in keys):
+        return replace(grid, may_be_named_by_rows=True)
+    return grid
 
 
-def folded(name: str) -> str:
-    """What two spellings of a name share, whatever their case and however accents are encoded."""
-    return unicodedata.normalize("NFC", name).casefold()
+def pattern_grid(x: object, y: object) -> Grid:
+    """One pattern, which may be a table of one row, and its label if it has one."""
+    is_nested = isinstance(x, list | tuple) and len(x) == 1 and _dimensions(x[0]) == 1
+    xs = x if is_nested or _dimensions(x) == 2 else [x]
+    grid = python_grid(xs, None if y is None else [y], "x")
+    if len(grid.rows) > 1:
+        raise InputError(f"x must be one pattern, not a table of {len(grid.rows):,} rows")
+    return replace(grid, is_one_pattern=True)
 
 
-def names_of(values: Any) -> Names:
-    """A frame's columns, or a series' index. Lists and arrays have none."""
+def cell_text(value: object) -> str:
+    """Text that is read as exactly this value. What is no number is refused only if it is used."""
+    if isinstance(value, str):
+        return value.strip()
+    return _plain_text(value) if type(value) in (int, float) else _text(value)
+
+
+def _text(value: object) -> str:
+    with suppress(InputError):
+        number = rational(value)
+        return str(value) if isinstance(value, float) and number.q != 1 else text(number)
+    return "" if value is None else shown(value) if isinstance(value, bytes) else str(value)
+
+
+_plain_text = lru_cache(maxsize=1024)(_text)
+
+
+def _dimensions(value: object) -> int:
+    """A record counts as a row, and so a record array as a table."""
+    if isinstance(value, list | tuple):
+        return 1
+    return len(getattr(value, "shape", ())) + bool(_fields(value))
+
+
+def _fields(value: object) -> tuple[str, ...]:
+    return getattr(getattr(value, "dtype", None), "names", None) or ()
+
+
+def _rows(xs: Any, name: str) -> tuple[list[Hashable] | None, list[list[object]], bool]:
+    """The columns' keys, the rows, and whether the keys are sure to be those of columns."""
+    if (frame := _as_frame(xs, name)) is not None:
+        # Column by column, because a frame's own rows have one type for all.
+        columns = map(_series_entries, frame.iter_columns())
+        return frame.columns, list(map(list, zip(*columns, strict=True))), True
+    found = [_entries(x, "a pattern") for x in _entries(xs, name)[1]]
+    keys = found[0][0] if found else None
+    for own, entries in found:
+        if keys and own and own != keys:
+            if set(own) == set(keys):
+                entries[:] = [entries[own.index(key)] for key in keys]
+            elif all(isinstance(key, str) for key in own):
+                raise InputError(f"the rows of {name} have different names; give them the same")
+    return keys, [entries for _, entries in found], False
+
+
+def _labels(ys: object) -> list[object]:
+    """From a list or a column, whose entries may each be a list of one."""
+    _, labels = _entries(ys, "ys") if _dimensions(ys) != 2 else _rows(ys, "ys")[:2]
+    nested = ((y, _entries(y, "a label")[1] if _dimensions(y) else [y]) for y in labels)
+    return [entries[0] if len(entries) == 1 else y for y, entries in nested]
+
+
+def _entries(values: Any, name: str) -> tuple[list[Hashable] | None, list[object]]:
+    """The keys, if it has any, and the entries of a list, a record, a series or an array."""
     if isinstance(values, list | tuple):
+        return None, list(values)
+    if (fields := _fields(values)) and values.shape == ():
+        return list(fields), [values[field] for field in fields]
+    import narwhals
+
+    series = narwhals.from_native(values, series_only=True, pass_through=True)
+    if isinstance(series, narwhals.Series):
+        index = narwhals.maybe_get_index(series)
+        return None if index is None else list(index), _series_entries(series)
+    if hasattr(values, "__array__"):
+        import numpy
+
+        values = numpy.asanyarray(values)
+        # A float32 prints as 0.1 only until it is widened, and a time would become an integer.
+        if values.ndim and (values.dtype.kind in "biu" or values.dtype == float):
+            return None, values.tolist()
+    return None, sequence(values, name)
+
+
+def _as_frame(xs: Any, name: str) -> Any:
+    if isinstance(xs, list | tuple):
         return None
-    keys = ("index",) if getattr(values, "ndim", 2) == 1 else ("column_names", "columns")
-    found = next((getattr(values, key) for key in keys if hasattr(values, key)), None)
-    labels = list(found) if isinstance(found, Iterable) else []
-    # A series cut from a column has the labels of rows, such as dates, and those name no input.
-    are_names = all(isinstance(x, str) for x in labels) or set(labels) == set(range(len(labels)))
-    return tuple(map(str, labels)) if labels and are_names else None
+    import narwhals
+
+    try:
+        frame = narwhals.from_native(xs, pass_through=True)
+    except narwhals.exceptions.DuplicateError:
+        raise InputError(f"two columns of {name} have one name; rename one") from None
+    if isinstance(frame, narwhals.LazyFrame):
+        raise InputError(f"{name} is a lazy frame; collect it first")
+    return frame if isinstance(frame, narwhals.DataFrame) else None
 
 
-def unwrapped(value: Any, name: str) -> Any:
-    """The one entry of a list or an array that has only one; anything else as it is."""
-    is_nested = isinstance(value, list | tuple) or getattr(value, "shape", ()) != ()
-    return entries[0] if is_nested and len(entries := sequence(value, name)) == 1 else value
-
-
-class Form(NamedTuple):
-    """How a learner's patterns are given: the names of their inputs, and what to multiply by."""
-
-    names: Names = None
-    scale: fmpq | None = None
-
-    @classmethod
-    def of(
-        cls, xs: Iterable[Iterable[object]], scale: object, place: Describe = "xs[{}][{}]".format
-    ) -> tuple["Form", list[Pattern]]:
-        """The form of a whole table, and its patterns."""
-        rows = sequence(xs, "xs")
-        form = cls(names_of(xs) or (names_of(rows[0]) if rows else None))
-        patterns = [form.read(x, partial(place, t)) for t, x in enumerate(rows)]
-        if scale is None:
-            return form, patterns
-        given = read_scale(scale)
-        factor = auto_scale(patterns, place) if isinstance(given, str) else given
-        return form._replace(scale=factor), [tuple([factor * v for v in x]) for x in patterns]
-
-    @property
-    def factor(self) -> fmpq:
-        return self.scale or ONE
-
-    def stated(self) -> dict[str, object]:
-        """What it adds to the settings."""
-        return {} if self.scale is None else {"scale": text(self.scale)}
-
-    def read(
-        self, x: Iterable[object], place: Callable[[int], str], names: Names = None
-    ) -> Pattern:
-        """One pattern, which may be a table of one row. `names` are its table's, if it has one."""
-        entries = sequence(x, "a pattern")
-        if len(entries) == 1 and (isinstance(entries[0], list | tuple) or _is_a_row(entries[0])):
-            entries = sequence(entries[0], "a pattern")  # type: ignore[arg-type]
-        picked = self.positions(names or names_of(x)) or range(len(entries))
-        numbers = [v if type(v := entries[i]) is fmpq else rational(v, place(i)) for i in picked]
-        return tuple(numbers if self.scale is None else [self.scale * v for v in numbers])
-
-    def read_all(self, xs: Iterable[Iterable[object]]) -> list[Pattern]:
-        rows, names = enumerate(sequence(xs, "xs")), names_of(xs)
-        return [self.read(x, partial("xs[{}][{}]".format, t), names) for t, x in rows]
-
-    def positions(self, names: Names) -> Sequence[int] | None:
-        """Where each input is among `names`, or None if they are to be taken in order."""
-        if not (self.names and names) or names == self.names:
-            return None
-        given = [folded(name) for name in names]
-        missing = [name for name in self.names if given.count(folded(name)) != 1]
-        if not missing:
-            return [given.index(folded(name)) for name in self.names]
-        if _are_numbered(names) or _are_numbered(self.names):
-            return None
-        raise InputError(
-            f"the inputs need one column named {shown(missing[0])}, as those learnt from had; "
-            "inputs without names are taken in order"
-        )
-
-
-def _is_a_row(entry: object) -> bool:
-    return getattr(entry, "ndim", 0) == 1
-
-
-def _are_numbered(names: Sequence[str]) -> bool:
-    """As pandas names what has no names."""
-    return list(names) == list(map(str, range(len(names))))
+def _series_entries(series: Any) -> list[object]:
+    """NumPy keeps a float32 as it is, but turns integers into floats if one is missing."""
+    entries = series.to_list() if series.dtype.is_integer() else series.to_numpy()
+    gaps = series.is_null().to_list()
+    return [None if is_gap else entry for entry, is_gap in zip(entries, gaps, strict=True)]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn, TypeVar
 
 import msgspec
-from flint import fmpq, fmpz
+from flint import fmpz
 
 from exactdepth2 import limits
 from exactdepth2.data.text import FileName, read_text, source_name
@@ -88,6 +88,7 @@ def convert(document: object, shape: type[T]) -> T:
 
     A field of type `fmpq`, or `fmpz` for a whole number, takes a JSON number or a string.
 
+    >>> from flint import fmpq
     >>> convert(parse_json('[0.1, "2/6"]'), list[fmpq])
     [1/10, 1/3]
     """
@@ -97,7 +98,9 @@ def convert(document: object, shape: type[T]) -> T:
         raise InputError(str(error).replace("`", '"').replace(' - at "$', ', at "$')) from None
 
 
-def _number(shape: type, value: object) -> fmpq | fmpz:
+def _number(shape: type, value: object) -> object:
+    if shape is object:
+        return value
     if isinstance(value, bool):
         raise InputError(f"{json.dumps(value)} is not a number")
     return fmpz(integer(value, "the number")) if shape is fmpz else rational(value)

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 
-from exactdepth2.data.delimited import Grid, TextRow, require_cells
+from exactdepth2.data.grid import Grid, require_cells
 from exactdepth2.errors import InputError, shown
 
 _PAIR = re.compile(r"([0-9]{1,18}):([^:,;]+)")
@@ -15,7 +16,7 @@ def is_libsvm(text: str) -> bool:
     return all(map(_PAIR.fullmatch, pairs))
 
 
-def libsvm_layout(text: str, source: str, wanted: Iterable[int] = ()) -> Grid:
+def libsvm_grid(text: str, source: str, wanted: Iterable[int] = ()) -> Grid:
     """A column for each index, named by it, up to the largest used or `wanted`; then the label."""
     sparse = []
     for number, label, pairs in _lines(text):
@@ -26,17 +27,15 @@ def libsvm_layout(text: str, source: str, wanted: Iterable[int] = ()) -> Grid:
                 f"commas and no index twice, not {shown(' '.join([label, *pairs]))}; "
                 "mend it, or for a plain table give --format csv"
             )
-        sparse.append((number, label, values))
+        sparse.append((number, label.removeprefix("+"), values))
     used = {index for _, _, values in sparse for index in values}.union(wanted)
     if not (sparse and used):
         raise InputError(f"{source} has no index:value; for a plain table give --format csv")
     indices = range(min(1, *used), max(used) + 1)  # scikit-learn counts from 0
     require_cells(len(sparse) * (len(indices) + 1), source)
-    rows = [
-        TextRow(number, [*(values.get(index, "0") for index in indices), label])
-        for number, label, values in sparse
-    ]
-    return Grid(" ", [*map(str, indices), "label"], rows, len(indices) + 1)
+    rows = [[*map(values.get, indices, repeat("0")), label] for _, label, values in sparse]
+    names, lines = [*map(str, indices), "label"], [number for number, _, _ in sparse]
+    return Grid(source, "libsvm", names, rows, lines, has_own_label=True)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, list[str]]]:

@@ -1,6 +1,7 @@
 """The inputs of nodes: the scale that makes them fit, and the box and limit that go with them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from math import lcm
 from typing import Literal, TypeAlias
 
@@ -85,10 +86,10 @@ def require_neuron_inputs(
         return value not in (0, 1) if is_winnow else not 0 <= value <= 1
 
     if entry := _first(rows, is_wrong, place, scale, written):
-        largest = max((value for row in rows for value in row), key=abs)
+        largest = max(_distinct(rows), key=abs)
         advice = "no one factor mends them all, so change the inputs or leave out `neuron`"
-        if not any(is_wrong(value / largest) for row in rows for value in row):
-            advice = _multiply_by(scale / largest) or "divide the inputs by the largest first"
+        if not any(is_wrong(value / largest) for value in _distinct(rows)):
+            advice = _multiply_by(_typed(scale / largest), "divide the inputs by the largest first")
         needed = "0 or 1" if is_winnow else "from 0 to 1"
         raise InputError(f"{entry} is not {needed}, as the neuron's inputs must be", advice)
 
@@ -101,46 +102,52 @@ def _first(
     written: Describe | None,
 ) -> str | None:
     """The start of a message about the first wrong entry, if there is one."""
-    for t, row in enumerate(rows):
-        for i, value in enumerate(row):
-            if is_wrong(value):
-                entry = written(t, i) if written else brief(value / scale)
-                return f"{place(t, i)}: {entry}" + f" times {brief(scale)}" * (scale != 1)
-    return None
+    if not any(map(is_wrong, _distinct(rows))):
+        return None
+    t, i = next((t, i) for t, row in enumerate(rows) for i, v in enumerate(row) if is_wrong(v))
+    entry = written(t, i) if written else brief(rows[t][i] / scale)
+    return f"{place(t, i)}: {entry}" + ("" if scale == 1 else f" times {brief(scale)}")
+
+
+def _distinct(rows: Rows) -> Iterable[fmpq]:
+    """Equal cells of a table share one number, so a wide table has few to look at."""
+    return dict(zip(map(id, chain(*rows)), chain(*rows), strict=True)).values()
 
 
 def _denominators(rows: Rows) -> set[int]:
-    return {int(value.q) for row in rows for value in row}
+    return {int(value.q) for value in _distinct(rows)}
 
 
-def _to_integers(rows: Rows, scale: fmpq) -> str:
-    otherwise = "round the inputs to fewer digits first"
+def integer_factor(rows: Rows, scale: fmpq) -> str | None:
+    """A factor to type in place of `scale`, which makes all entries integers, unless it is long."""
     if not (factor := least_power_of_ten(rows)):
         factor = 1
         for denominator in _denominators(rows):
             factor = lcm(factor, denominator)
             if factor > 10**_LONGEST_FACTOR:
-                return otherwise
-    return _multiply_by(scale * factor) or otherwise
+                return None
+    return _typed(scale * factor)
 
 
-def _multiply_by(factor: fmpq) -> str | None:
-    """Advice to use `factor`, unless it is too long to type."""
+def _to_integers(rows: Rows, scale: fmpq) -> str:
+    return _multiply_by(integer_factor(rows, scale), "round the inputs to fewer digits first")
+
+
+def _typed(factor: fmpq) -> str | None:
     typed = text(factor)
     zeros = len(typed) - len(typed.rstrip("0"))
     if factor.q == 1 and 6 < zeros <= limits.NUMBER_DIGITS:
         typed = f"{typed[:-zeros]}e{zeros}"
-    if len(typed) > _LONGEST_FACTOR:
-        return None
-    return f"multiply the inputs first, as `scale={typed}` does"
+    return typed if len(typed) <= _LONGEST_FACTOR else None
+
+
+def _multiply_by(factor: str | None, otherwise: str) -> str:
+    return f"multiply the inputs first, as `scale={factor}` does" if factor else otherwise
 
 
 def require_in_range(rows: Rows, P: int, place: Describe) -> None:
-    for t, row in enumerate(rows):
-        for i, value in enumerate(row):
-            if abs(value) > P:
-                cause = f"{place(t, i)}: {brief(value)} is outside P = {brief(P)}"
-                raise InputError(cause, "raise the range with `range`")
+    if entry := _first(rows, lambda value: abs(value) > P, place, ONE, None):
+        raise InputError(f"{entry} is outside P = {brief(P)}", "raise the range with `range`")
 
 
 def read_points(

@@ -1,173 +1,274 @@
-"""Tables of examples, points, queries and predictions, as the commands ask for them.
+"""The ways to a `Table`: from a file, and from what Python users give. docs/tables.md has the rules."""
 
-docs/tables.md states the rules for users.
-"""
-
-from dataclasses import dataclass, field
-from functools import partial
+import io
+import os
+import shlex
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache, partial
 
 from flint import fmpq
 
-from exactdepth2.data.columns import Columns
-from exactdepth2.data.delimited import NOT_FINITE
-from exactdepth2.data.formats import BY_CONTENT
-from exactdepth2.data.frames import folded
-from exactdepth2.data.scales import Scale, auto_scale
-from exactdepth2.data.values import Values
-from exactdepth2.errors import InputError, shown
-from exactdepth2.precision import ONE
+from exactdepth2 import limits, progress
+from exactdepth2.data import values
+from exactdepth2.data.arff import arff_grid, is_arff
+from exactdepth2.data.columns import Picks
+from exactdepth2.data.delimited import delimited_grid
+from exactdepth2.data.frames import cell_text, pattern_grid, python_grid
+from exactdepth2.data.grid import (
+    NOT_FINITE,
+    Grid,
+    TableError,
+    join_picks,
+    needing,
+    require_cells,
+)
+from exactdepth2.data.layout import Layout
+from exactdepth2.data.libsvm import is_libsvm, libsvm_grid
+from exactdepth2.data.old.tables import read_examples as read_examples
+from exactdepth2.data.old.tables import read_points as read_points
+from exactdepth2.data.old.tables import read_queries as read_queries
+from exactdepth2.data.scales import integer_factor, read_scale, require_integers
+from exactdepth2.data.table import Table as Table
+from exactdepth2.data.table import table_of
+from exactdepth2.data.text import FileName, read_text, source_name
+from exactdepth2.errors import InputError, LimitError, in_flags, shown
+from exactdepth2.rationals import Number, brief
+
+FORMATS = ("csv", "arff", "libsvm")
 
 
-@dataclass(frozen=True)
-class Table:
-    """The picked columns of a file. A column without a name is called by its position."""
-
-    inputs: list[tuple[fmpq, ...]]
-    labels: list[fmpq]
-    """Empty in a table of points."""
-    masses: list[fmpq]
-    """Empty unless a column of masses was asked for."""
-    input_names: list[str]
-    scale: fmpq
-    """What the inputs have been multiplied by."""
-    notes: list[str]
-    """Sentences for the user, on choices that may not be what was meant."""
-    _file: Columns = field(repr=False, compare=False)
-
-    @property
-    def names(self) -> tuple[str, ...] | None:
-        """Those of the inputs, if the file names them."""
-        return tuple(self.input_names) if self._file.layout.header else None
-
-    def place(self, row: int, column: int | None) -> str:
-        """Where the user finds `inputs[row][column]`, or `labels[row]` if `column` is None."""
-        if column is None:
-            return self._file.place(row, self._file.label)
-        return _input_place(self._file, row, column)
-
-    def mass_place(self, row: int) -> str:
-        return self._file.place(row, self._file.mass)
-
-    def written(self, row: int, column: int) -> str:
-        """`inputs[row][column]` as the file has it, quoted for a message."""
-        return _written(self._file, row, column)
-
-
-def read_examples(
-    source: str,
+def read_table(
+    source: object,
     *,
-    label: str | None = None,
-    columns: str | None = None,
-    scale: Scale = ONE,
-    positive: str | None = None,
+    label: str | int | None = None,
+    columns: str | Iterable[str | int] | None = None,
+    positive: Number | None = None,
+    scale: Number | None = None,
     format: str | None = None,
-    mass: str | None = None,
+    header: bool | None = None,
+    categories: str | Iterable[str | int] | None = None,
+    skip_missing: bool = False,
+    mass: str | int | None = None,
+    like: Layout | None = None,
+    labelled: bool = True,
+    advise: Collection[str] = (),
 ) -> Table:
-    """Inputs and labels from a path or "-". The keywords are the flags of the same names."""
-    file = Columns(source, "--columns", format)
-    file.label = file.layout.width - 1 if label is None else file.find(label, "--label")
-    file.mass = None if mass is None else file.find(mass, "--mass")
-    if file.mass == file.label:
-        raise InputError(
-            f"{file.source}: --mass {shown(mass)} picks the label, which is the last column "
-            "unless --label names another"
-        )
-    file.pick(columns)
-    return _table(file, scale, positive)
+    """The exact examples in a file, on standard input for "-", or in a data frame.
 
+    The keywords up to `mass` are the commands' flags of the same names. `like` is the `layout` of
+    an earlier table, for this one to be read in the same way. If it is not `labelled`, it holds
+    points, or with `like`, queries.
 
-def read_points(
-    source: str, *, columns: str | None = None, scale: Scale = ONE, format: str | None = None
-) -> Table:
-    """As `read_examples`, for a table in which every column is an input."""
-    file = Columns(source, "--columns", format)
-    file.pick(columns)
-    return _table(file, scale)
+    A refusal names all the flags that the table needs. Put "scale" in `advise` if the inputs will
+    have to be integers, and "positive" if the labels will have to be from 0 to 1.
+    """
+    if format is not None and format not in FORMATS:
+        raise InputError(f"the format is one of {', '.join(FORMATS)}, not {shown(format)}")
+    picks = Picks(
+        None if label is None else str(label),
+        _as_flag(columns),
+        None if positive is None else cell_text(positive),
+        None if scale is None else read_scale(scale),
+        format,
+        header,
+        _as_flag(categories),
+        skip_missing or None,
+        None if mass is None else str(mass),
+    )
+    if isinstance(source, str | os.PathLike):
+        grid_of = cache(partial(_file_grid, source, _text(source), like, like and not labelled))
+    else:
+        grid_of = cache(lambda *_: python_grid(source, None, "table"))
 
+    def read(picks: Picks) -> Table:
+        return table_of(grid_of(picks.format, picks.header), picks, like, labelled)
 
-def read_predictions(source: str, column: str | None) -> list[fmpq | None]:
-    """One column that a program wrote, with None for NaN and infinity."""
-    file = Columns(source, "--prediction-column", BY_CONTENT)
-    file.pick(column)
-    if len(file.inputs) > 1:
-        raise InputError(
-            f"{file.source} has {len(file.inputs)} columns; pick the predictions with "
-            f"{file.flag}, or if its commas are decimal, put the line sep=; first"
-        )
-    values, (picked,) = Values(file), file.inputs
-    return [
-        None if NOT_FINITE.fullmatch(file.cell(row, picked)) else values.number(row, picked)
-        for row in range(len(file.layout.rows))
-    ]
-
-
-def read_queries(source: str, training: Table, scale: Scale = "auto") -> Table:
-    """Patterns with the inputs of `training`. The scale "auto" is that table's factor."""
-    known, N = training._file, len(training.input_names)
-    indices = [int(name) for name in known.names[:-1]] if known.is_libsvm else range(1, N + 1)
-    file = Columns(source, "", BY_CONTENT, indices)
-    notes = _pick_as(known, file)
-    if len(file.inputs) != N:
-        raise InputError(
-            f"{file.source} has {len(file.inputs)} inputs in each row, but {known.source} has {N}; "
-            "give a query those inputs alone, or all the columns of the training table"
-        )
-    table = _table(file, training.scale if isinstance(scale, str) else scale)
-    table.notes.extend(notes)
+    table = _or_all_it_needs(read, picks, advise if like is None else ())
+    progress.note(f"Read {table}.")
+    if isinstance(picks.scale, str) and like is None:
+        progress.note(f"--scale auto multiplies the inputs by {brief(table.scale)}.")
+    for note in table.notes:
+        progress.note(note)
     return table
 
 
-def _pick_as(known: Columns, file: Columns) -> list[str]:
-    """Pick the queries' inputs: by name if both tables have names. Gives any note for the user."""
-    names, known_names = ([folded(name) for name in f.names] for f in (file, known))
-    wanted = [known_names[column] for column in known.inputs]
-    is_alike = file.is_libsvm == known.is_libsvm
-    if is_alike and file.layout.header and known.layout.header and names != wanted:
-        if file.is_libsvm and not known.is_picked and names != known_names:
-            unseen = max(set(names) - set(known_names), key=int)
-            raise InputError(
-                f"{file.source} has the index {unseen}, which {known.source} lacks; "
-                f"add {unseen}:0 to a row of that table"
-            )
-        for column in known.inputs:
-            if names.count(known_names[column]) != 1:
-                raise InputError(
-                    f"{file.source} needs one column named {shown(known.names[column])}, as the "
-                    "training table has; without a header its columns are taken in order"
-                )
-        file.inputs = [names.index(name) for name in wanted]
-        return []
-    if known.is_libsvm and file.layout.width == 1 and not file.layout.header:
+def as_table(
+    xs: object,
+    ys: object = None,
+    *,
+    scale: Number | None = None,
+    like: Layout | None = None,
+    labelled: bool | None = None,
+    name: str = "xs",
+) -> Table:
+    """A Table, rows, an array or a frame as a Table. `labelled` demands labels, or drops them."""
+    has_labels = bool(xs.labels) if isinstance(xs, Table) else ys is not None
+    if labelled and not has_labels:
+        raise InputError("give the labels, `ys`, or a table that has them")
+    labelled = has_labels if labelled is None else labelled
+    given = None if scale is None else read_scale(scale)
+    if not isinstance(xs, Table):
+        return _from_python(python_grid(xs, ys, name), Picks(scale=given), like, labelled)
+    if ys is not None:
+        raise InputError("a table has its own labels; leave out `ys`")
+    own = xs.layout
+    if like in (None, own) and (given in (None, own.factor) or (given == "auto" and own.scale)):
+        return xs
+    if given is not None and own.scale is not None:
+        raise InputError(f"the table was read with the scale {brief(own.scale)}; give it only once")
+    mass = None if xs.roles.mass is None else xs.grid.name(xs.roles.mass)
+    picks = Picks(positive=own.positive, scale=given or own.scale, mass=mass)._replace(**own.flags)  # type: ignore[arg-type]
+    return table_of(xs.grid, picks, like, labelled)
+
+
+def as_row(
+    x: object,
+    y: object = None,
+    *,
+    scale: Number | None = None,
+    like: Layout | None = None,
+    labelled: bool = False,
+) -> Table:
+    """As `as_table`, for one pattern and its label."""
+    if labelled and y is None:
+        raise InputError("y: None is not a number")
+    picks = Picks(scale=None if scale is None else read_scale(scale))
+    return _from_python(pattern_grid(x, y), picks, like, y is not None)
+
+
+def read_predictions(source: FileName, column: str | None = None) -> list[fmpq | None]:
+    """One column that a program wrote, with None for NaN and infinity."""
+    grid = _file_grid(source, _text(source), None, True, None, None)
+    if column is None and grid.width > 1:
         raise InputError(
-            f"{file.source} may hold inputs, or the labels of LIBSVM rows that are all 0; "
-            "give it a header, or write an index:value"
+            f"{grid.source} has {grid.width} columns; pick the predictions with "
+            "--prediction-column, or if its commas are decimal, put the line sep=; first"
         )
-    file.pick(None)
-    if is_alike and file.layout.width == known.layout.width:
-        file.inputs = known.inputs
-        return [
-            f"Note: {file.source} has as many columns as {known.source}, so the same ones are "
-            "its inputs, and its label is not used."
-        ]
-    return []
+    picked = 0 if column is None else grid.find(column, "--prediction-column")
+    values.require_one_reading(grid, [picked])
+    finite = [t for t, cell in enumerate(grid.cells(picked)) if not NOT_FINITE.fullmatch(cell)]
+    found = dict(zip(finite, values.numbers(grid.only(finite), [picked]), strict=True))
+    return [found[t][0] if t in found else None for t in range(len(grid.rows))]
 
 
-def _table(file: Columns, scale: Scale, positive: str | None = None) -> Table:
-    values = Values(file, has_classes=positive is not None)
-    if isinstance(scale, str):
-        scale = auto_scale(values.inputs(ONE), partial(_input_place, file), partial(_written, file))
-    inputs, notes = values.inputs(scale), list[str]()
-    if file.label is None or positive is None:
-        labels = values.column(file.label)
-    else:
-        labels, notes = values.classes(file.label, positive)
-    names = [file.names[column] or str(column + 1) for column in file.inputs]
-    return Table(inputs, labels, values.column(file.mass), names, scale, notes, file)
+def flags_of(keywords: Mapping[str, str | bool]) -> list[str]:
+    """Keywords of `read_table` as the words of a command.
+
+    >>> flags_of({"skip_missing": True, "header": False, "positive": "-1"})
+    ['--skip-missing', '--no-header', '--positive', '-1']
+    """
+    words = []
+    for keyword, value in keywords.items():
+        words.append(("--no-" if value is False else "--") + keyword.replace("_", "-"))
+        if isinstance(value, str):
+            words.append(value)
+    return words
 
 
-def _input_place(file: Columns, row: int, column: int) -> str:
-    return file.place(row, file.inputs[column])
+def _as_flag(picks: str | Iterable[str | int] | None) -> str | None:
+    if picks is None or isinstance(picks, str):
+        return picks
+    return join_picks(map(str, picks if isinstance(picks, Iterable) else [picks]))
 
 
-def _written(file: Columns, row: int, column: int) -> str:
-    return shown(file.cell(row, file.inputs[column]))
+def _from_python(grid: Grid, picks: Picks, like: Layout | None, labelled: bool) -> Table:
+    try:
+        return table_of(grid, picks, like, labelled)
+    except TableError as error:
+        keywords = " and ".join(error.remedy)
+        raise InputError(f"{error.problem}; mend it, or use read_table with {keywords}") from None
+
+
+def _or_all_it_needs(
+    read: Callable[[Picks], Table], picks: Picks, advise: Collection[str]
+) -> Table:
+    """Take each remedy and read again, so that a refusal names flags that are known to work."""
+    problems: list[str] = []
+    remedy: dict[str, str | bool] = {}
+    while True:
+        try:
+            table = read(picks._replace(**remedy))  # type: ignore[arg-type]
+            break
+        except (InputError, LimitError) as error:
+            problems.append(str(error))
+            more = error.remedy if isinstance(error, TableError) else {}
+            if more.items() <= remedy.items():
+                if len(set(problems)) == 1:
+                    raise type(error)(problems[0]) if more else error from None
+                raise InputError(_as_list(problems)) from None
+            remedy |= more
+    later = _learners_needs(table, advise)
+    if not problems and len(later) < 2:  # the learner knows best what it takes, and says so
+        return table
+    for error in later:
+        problems.append(str(error))
+        remedy |= error.remedy
+    refusal = TableError(f"{_as_list(problems)}\nIt works with {shlex.join(flags_of(remedy))}")
+    refusal.problem, refusal.remedy = _as_list(problems), remedy
+    raise refusal
+
+
+def _learners_needs(table: Table, advise: Collection[str]) -> list[TableError]:
+    needs = []
+    if "positive" in advise and table.roles.label is not None and table.layout.positive is None:
+        try:
+            values.require_positive(table.grid, table.roles.label, is_bounded=True)
+        except TableError as error:
+            needs.append(error)
+    if "scale" in advise and (factor := integer_factor(table.patterns, table.scale)):
+        try:
+            require_integers(table.patterns, table.place, table.scale, table.written)
+        except InputError as error:
+            needs.append(needing(error._cause, in_flags(error._advice), scale=factor))
+    return needs
+
+
+def _as_list(problems: list[str]) -> str:
+    distinct = list(dict.fromkeys(problems))
+    if len(distinct) == 1:
+        return distinct[0]
+    return "\n- ".join(
+        [f"the table cannot be read as it is, for {len(distinct)} reasons:", *distinct]
+    )
+
+
+def _text(source: FileName) -> str:
+    """The text of a table, within the limits that all formats share."""
+    name, is_gzipped = source_name(source), os.fspath(source).lower().endswith(".gz")
+    text = io.StringIO(read_text(source, is_gzipped), newline=None).read()
+    if text.count("\n") > limits.TABLE_LINES:
+        raise LimitError(f"{name} is past the limit of {limits.TABLE_LINES:,} lines; shorten it")
+    require_cells(max(map(text.count, ",;|\t")) + text.count("\n"), name)
+    return text
+
+
+def _file_grid(
+    source: FileName,
+    text: str,
+    like: Layout | None,
+    has_no_flags: object,
+    format: str | None,
+    header: bool | None,
+) -> Grid:
+    """The format of queries and predictions, which no flag names, is known from their content."""
+    name, before = source_name(source), like and like.format
+    if format is None and os.fspath(source).lower().endswith((".arff", ".arff.gz")):
+        format = "arff"
+    if format is None:
+        format = "arff" if is_arff(text) else "libsvm" if is_libsvm(text) else "csv"
+        if format not in ("csv", before) and not has_no_flags:
+            hint = f"give --format {format}, or if it is a plain table, --format csv"
+            raise needing(f"{name} looks like {format.upper()}", hint, format=format)
+    if format == "arff":
+        return arff_grid(text, name)
+    if format == "csv":
+        known = like.is_header if like and header is None else lambda _: header
+        grid = delimited_grid(text, name, known)
+        if before != "libsvm" or grid.width > 1 or grid.names:
+            return grid
+        if has_no_flags and like and like.inputs == 1:
+            raise InputError(
+                f"{name} may hold inputs, or the labels of LIBSVM rows that are all 0; "
+                "give it a header, or write an index:value"
+            )
+    return libsvm_grid(text, name, like.indices if like else ())

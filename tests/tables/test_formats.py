@@ -2,6 +2,7 @@
 
 import gzip
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from flint import fmpq
@@ -9,7 +10,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from exactdepth2 import InputError, LimitError, limits
-from exactdepth2.data.tables import read_examples, read_points, read_queries
+from exactdepth2.data.tables import read_table
+
+read_points = partial(read_table, labelled=False)
 
 INPUTS = [(fmpq(61, 10), 0, 1), (0, 0, 0), (0, -12, 1)]
 HEAD = """% Made up.
@@ -51,31 +54,31 @@ def saved(tmp_path):
     ids=range(7),
 )
 def test_every_format_gives_the_same_numbers(saved, suffix, name, text, flags):
-    table = read_examples(
+    table = read_table(
         saved(name + suffix, gzip.compress(text.encode()) if suffix else text), **flags
     )
-    assert (table.inputs, table.labels) == (INPUTS, [1, 0, 1])
+    assert (table.patterns, table.labels) == (INPUTS, [1, 0, 1])
 
 
 def test_a_sparse_row_omits_the_first_nominal_value(saved):
     path = saved("a.arff", SPARSE.replace("{n,y}", "{y,n}"))
-    table = read_examples(path, positive="it's, 5%", columns="c")
-    assert (table.inputs, table.labels) == ([(1,)] * 3, [0, 1, 0])
+    table = read_table(path, positive="it's, 5%", columns="c")
+    assert (table.patterns, table.labels) == ([(1,)] * 3, [0, 1, 0])
 
 
 def test_the_label_of_libsvm_is_no_coordinate(saved):
-    assert read_points(saved("a", LIBSVM), format="libsvm").inputs == INPUTS
+    assert read_points(saved("a", LIBSVM), format="libsvm").patterns == INPUTS
 
 
 @pytest.mark.parametrize("text", ["-1 2:5\n", "2:5\n", "0,5,0\n", "a,b,c\n0,5,0\n"])
 def test_queries_get_the_columns_of_a_libsvm_table(saved, text):
-    training = read_examples(saved("a", LIBSVM), format="libsvm")
-    assert read_queries(saved("q", text), training).inputs == [(0, 5, 0)]
+    training = read_table(saved("a", LIBSVM), format="libsvm")
+    assert read_points(saved("q", text), like=training.layout).patterns == [(0, 5, 0)]
 
 
 def test_queries_count_from_zero_if_the_training_table_does(saved):
-    training = read_examples(saved("a", "1 0:1 1:1\n"), format="libsvm")
-    assert read_queries(saved("q", "1 1:5\n"), training).inputs == [(0, 5)]
+    training = read_table(saved("a", "1 0:1 1:1\n"), format="libsvm")
+    assert read_points(saved("q", "1 1:5\n"), like=training.layout).patterns == [(0, 5)]
 
 
 @pytest.mark.parametrize(
@@ -103,12 +106,12 @@ def test_queries_count_from_zero_if_the_training_table_does(saved):
 )
 def test_a_fault_is_named(saved, format, text, cause):
     with pytest.raises(InputError, match=cause):
-        read_examples(saved("a", text), format=format, positive="up")
+        read_table(saved("a", text), format=format, positive="up")
 
 
 def test_a_position_is_no_index(saved):
     with pytest.raises(InputError, match="no column '2'"):
-        read_examples(saved("a", "1 0:1 1:1\n"), format="libsvm", columns="2")
+        read_table(saved("a", "1 0:1 1:1\n"), format="libsvm", columns="2")
 
 
 @pytest.mark.parametrize(
@@ -116,19 +119,19 @@ def test_a_position_is_no_index(saved):
 )
 def test_a_damaged_gzip_file_gives_no_rows(saved, damage):
     with pytest.raises(InputError, match="not a whole gzip file"):
-        read_examples(saved("a.gz", damage(gzip.compress(b"1,1\n" * 99))))
+        read_table(saved("a.gz", damage(gzip.compress(b"1,1\n" * 99))))
 
 
 def test_limits_apply_to_what_a_file_expands_to(saved, monkeypatch):
     with pytest.raises(LimitError, match="1,000,000 cells"):
-        read_examples(saved("a", "1 999999999999:1\n"), format="libsvm")
+        read_table(saved("a", "1 999999999999:1\n"), format="libsvm")
     monkeypatch.setattr(limits, "TABLE_CELLS", 200)
     with pytest.raises(LimitError, match="200 cells"):
-        read_examples(saved("a.arff", HEAD + "{}\n" * 51))
+        read_table(saved("a.arff", HEAD + "{}\n" * 51))
     monkeypatch.setattr(limits, "FILE_BYTES", 100)
-    assert len(read_examples(saved("a.gz", gzip.compress(b"1,1\n" * 25))).labels) == 25
+    assert len(read_table(saved("a.gz", gzip.compress(b"1,1\n" * 25))).labels) == 25
     with pytest.raises(LimitError, match="once unpacked, is past the limit of 100 bytes"):
-        read_examples(saved("a.gz", gzip.compress(b"1,1\n" * 26)))
+        read_table(saved("a.gz", gzip.compress(b"1,1\n" * 26)))
 
 
 PIECES = st.sampled_from([*", \n{}'\"\\%#?:013y", "up", " 1:1", "@attribute ", "@data\n", " real"])
@@ -141,5 +144,5 @@ PIECES = st.sampled_from([*", \n{}'\"\\%#?:013y", "up", " 1:1", "@attribute ", "
 )
 def test_any_file_gives_a_rectangle_or_a_refusal(saved, start, text):
     with suppress(InputError, LimitError):
-        table = read_examples(saved("a", start[1] + text), format=start[0], positive="up")
-        assert {len(row) for row in table.inputs} == {len(table.input_names)}
+        table = read_table(saved("a", start[1] + text), format=start[0], positive="up")
+        assert {len(row) for row in table.patterns} == {table.layout.inputs}

@@ -1,5 +1,6 @@
 import io
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdepth2 import InputError, LimitError, limits
-from exactdepth2.data.tables import read_examples, read_points, read_predictions
+from exactdepth2.data.tables import read_predictions, read_table
+
+read_points = partial(read_table, labelled=False)
 
 INPUTS = [(fmpq(61, 10), 3), (-2, fmpq(1, 4)), (0, 12)]
 LABELS = [1, 0, 1]
@@ -16,7 +19,7 @@ CLEAN = "a,b,y\n6.1,3,1\n-2,0.25,0\n0,12,1\n"
 BODY = CLEAN.removeprefix("a,b,y\n")
 
 
-def read(content, reader=read_examples, **flags):
+def read(content, reader=read_table, **flags):
     data = content.encode() if isinstance(content, str) else content
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
@@ -63,7 +66,7 @@ SAME = {
 @pytest.mark.parametrize("form", SAME)
 def test_every_ordinary_form_gives_the_same_numbers(form):
     table = read(SAME[form])
-    assert (table.inputs, table.labels) == (INPUTS, LABELS)
+    assert (table.patterns, table.labels) == (INPUTS, LABELS)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +98,7 @@ def test_every_ordinary_form_gives_the_same_numbers(form):
 )
 def test_flags_pick_the_same_numbers(text, flags):
     table = read(text, **flags)
-    assert (table.inputs, table.labels) == (INPUTS, LABELS)
+    assert (table.patterns, table.labels) == (INPUTS, LABELS)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +115,7 @@ def test_flags_pick_the_same_numbers(text, flags):
     ],
 )
 def test_narrow_tables_of_points(text, points):
-    assert read(text, read_points).inputs == points
+    assert read(text, read_points).patterns == points
 
 
 @pytest.mark.parametrize(
@@ -158,7 +161,7 @@ def test_what_is_ambiguous_names_its_cause(text, flags, cause):
 
 @pytest.mark.parametrize("text", ["2,5 1,5\n3,5 4,5\n", "2,5 1,5 up\n3,5 4,5 down\n"])
 def test_a_picked_column_keeps_its_decimal_commas(text):
-    assert read(text, read_points, columns="1").inputs == [(fmpq(5, 2),), (fmpq(7, 2),)]
+    assert read(text, read_points, columns="1").patterns == [(fmpq(5, 2),), (fmpq(7, 2),)]
 
 
 @pytest.mark.parametrize("above", ["", "a,b,c\n", "a,b,y\n", "Votes\n\nx,y,class\n"])
@@ -167,12 +170,12 @@ def test_a_picked_column_keeps_its_decimal_commas(text):
 def test_a_table_of_answers_has_no_number_to_go_by(above, separator, words):
     rows = "{0},{1},{0}\n{1},{1},{1}\n{0},{0},{1}\n".format(*words)
     table = read((above + rows).replace(",", separator))
-    assert (table.inputs, table.labels) == ([(1, 0), (0, 0), (1, 1)], [1, 0, 0])
+    assert (table.patterns, table.labels) == ([(1, 0), (0, 0), (1, 1)], [1, 0, 0])
 
 
 def test_positive_is_one_class_against_the_rest():
     table = read("type 1 a,n,y\ntype 2 a,y,y\ntype 3 a,n,n\n", label="1", positive="type 2 a")
-    assert (table.inputs, table.labels) == ([(0, 1), (1, 1), (0, 0)], [0, 1, 0])
+    assert (table.patterns, table.labels) == ([(0, 1), (1, 1), (0, 0)], [0, 1, 0])
     assert table.notes == ["Note: --positive 'type 2 a' is 1, and 'type 1 a', 'type 3 a' are 0."]
 
 
@@ -184,7 +187,7 @@ def test_predictions_may_all_be_nan(header, cells):
 
 def test_the_limit_on_digits_counts_the_scale_that_auto_finds(monkeypatch):
     monkeypatch.setattr(limits, "TABLE_DIGITS", 200)
-    assert read("1e-90,1\n1,1\n", scale="auto").inputs == [(1,), (10**90,)]
+    assert read("1e-90,1\n1,1\n", scale="auto").patterns == [(1,), (10**90,)]
     with pytest.raises(LimitError, match="200 digits"):
         read("1e-90,1\n" + "1,1\n" * 3, scale="auto")
 
@@ -209,7 +212,7 @@ def test_limits(monkeypatch, limit, text):
 )
 def test_no_row_is_lost(rows, separator, above):
     text = "\n".join(separator.join(map(str, row)) for row in [*above, *rows])
-    assert read(text, read_points).inputs == rows
+    assert read(text, read_points).patterns == rows
 
 
 PIECES = st.sampled_from(
@@ -225,5 +228,5 @@ PIECES = st.sampled_from(
 def test_any_file_gives_a_rectangle_or_a_refusal(content, flags):
     with suppress(InputError, LimitError):
         table = read(content, **flags)
-        assert len(table.inputs) == len(table.labels) > 0
-        assert {len(row) for row in table.inputs} == {len(table.input_names)}
+        assert len(table.patterns) == len(table.labels) > 0
+        assert {len(row) for row in table.patterns} == {table.layout.inputs}
