@@ -1,6 +1,5 @@
 """The flags that say how to read a table. A command gets them all as one keyword, `reader`."""
 
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial, wraps
@@ -11,7 +10,7 @@ import click
 from exactdepth2.data.columns import Picks
 from exactdepth2.data.grid import TableError
 from exactdepth2.data.layout import Layout
-from exactdepth2.data.tables import FORMATS, Table, flags_of, read_table
+from exactdepth2.data.tables import FORMATS, Table, flags_of, for_a_shell, read_table
 from exactdepth2.errors import InputError
 
 
@@ -51,7 +50,7 @@ class Reader:
             if not (error.remedy and (words := context.obj)):
                 raise
             end = words.index("--") if "--" in words else len(words)
-            command = shlex.join(
+            command = for_a_shell(
                 ["exactdepth2", *words[:end], *flags_of(error.remedy), *words[end:]]
             )
             raise InputError(f"{error.problem}\nThis command reads it:\n  {command}") from None

@@ -260,7 +260,7 @@ def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
             is_numeric = any(map(is_value, under)) or all(
                 _is_datum(other) or other.lower() in MISSING for other in under
             )
-            if cell in under or (cell.lower() in ANSWERS and has_answers):
+            if cell in under or NOT_FINITE.fullmatch(cell) or (_is_datum(cell) and has_answers):
                 for_data += 1
             elif is_numeric:
                 for_names += _is_name(cell)

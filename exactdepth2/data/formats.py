@@ -1,1 +1,1 @@
-from exactdepth2.data.old.formats import FORMATS as FORMATS
+from exactdepth2.data.tables import FORMATS as FORMATS

@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from exactdepth2.data.grid import Grid
-from exactdepth2.data.old.frames import Form as Form
-from exactdepth2.data.old.frames import names_of as names_of
-from exactdepth2.data.old.frames import unwrapped as unwrapped
+from exactdepth2.data.old_form import Form as Form
+from exactdepth2.data.old_form import names_of as names_of
+from exactdepth2.data.old_form import unwrapped as unwrapped
 from exactdepth2.errors import InputError, shown
 from exactdepth2.rationals import rational, sequence, text
 

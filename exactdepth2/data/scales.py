@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from math import lcm
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, cast
 
 from flint import fmpq
 from gmpy2 import remove
@@ -38,6 +38,8 @@ def read_scale(given: object) -> Scale:
     factor = rational(given, "the scale")
     if factor == 0:
         raise InputError("a scale of 0 would erase the inputs")
+    if len(text(factor)) > limits.NUMBER_DIGITS:  # or a saved learner could not be read again
+        raise LimitError(f"the scale is past the limit of {limits.NUMBER_DIGITS:,} digits")
     return factor
 
 
@@ -60,7 +62,7 @@ def least_power_of_ten(rows: Rows) -> int | None:
 def auto_scale(rows: Rows, place: Describe, written: Describe | None = None) -> fmpq:
     """The factor that the scale "auto" stands for."""
     if power := least_power_of_ten(rows):
-        return fmpq(power)
+        return cast(fmpq, read_scale(power))
     entry = _first(rows, lambda value: not least_power_of_ten([[value]]), place, ONE, written)
     raise InputError(f"{entry} is not an integer at any power of ten", _to_integers(rows, ONE))
 
@@ -172,7 +174,13 @@ def read_points(
 
 
 def read_box(given: Number | None, d: int, P: int) -> int:
-    return paper_box(d, P) if given is None else integer(given, "the box C", least=0)
+    C = paper_box(d, P) if given is None else integer(given, "the box C", least=0)
+    if C.bit_length() > 3 * limits.BOX_DIGITS and 10**limits.BOX_DIGITS <= C:
+        raise LimitError(
+            f"the box C is past the limit of {limits.BOX_DIGITS:,} digits",
+            "give a smaller `range`, or a `box`",
+        )
+    return C
 
 
 def read_max_blocks(given: object, d: int) -> int:

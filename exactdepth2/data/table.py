@@ -57,6 +57,11 @@ class Table:
     def scale(self) -> fmpq:
         return self.layout.factor
 
+    # Until their callers have moved:
+    inputs = property(lambda self: self.patterns)
+    names = property(lambda self: self.layout.names)
+    input_names = property(lambda self: range(self.layout.inputs))
+
     def place(self, row: int, input: int | None) -> str:
         """Where the user finds `patterns[row][input]`, or with None `labels[row]`."""
         column = self.roles.label if input is None else self._column(input)

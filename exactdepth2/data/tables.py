@@ -1,7 +1,8 @@
-"""The ways to a `Table`: from a file, and from what Python users give. docs/tables.md has the rules."""
+"""The ways to a `Table`: from a file, and from what Python users give."""
 
 import io
 import os
+import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, partial
@@ -24,9 +25,6 @@ from exactdepth2.data.grid import (
 )
 from exactdepth2.data.layout import Layout
 from exactdepth2.data.libsvm import is_libsvm, libsvm_grid
-from exactdepth2.data.old.tables import read_examples as read_examples
-from exactdepth2.data.old.tables import read_points as read_points
-from exactdepth2.data.old.tables import read_queries as read_queries
 from exactdepth2.data.scales import integer_factor, read_scale, require_integers
 from exactdepth2.data.table import Table as Table
 from exactdepth2.data.table import table_of
@@ -165,6 +163,11 @@ def flags_of(keywords: Mapping[str, str | bool]) -> list[str]:
     return words
 
 
+def for_a_shell(words: Iterable[str]) -> str:
+    """As `shlex.join`, but with a single quote left readable where that is safe."""
+    return " ".join(f'"{w}"' if re.fullmatch(r"'[\w .+-]*'", w) else shlex.quote(w) for w in words)
+
+
 def _as_flag(picks: str | Iterable[str | int] | None) -> str | None:
     if picks is None or isinstance(picks, str):
         return picks
@@ -203,7 +206,7 @@ def _or_all_it_needs(
     for error in later:
         problems.append(str(error))
         remedy |= error.remedy
-    refusal = TableError(f"{_as_list(problems)}\nIt works with {shlex.join(flags_of(remedy))}")
+    refusal = TableError(f"{_as_list(problems)}\nIt works with {for_a_shell(flags_of(remedy))}")
     refusal.problem, refusal.remedy = _as_list(problems), remedy
     raise refusal
 
@@ -272,3 +275,16 @@ def _file_grid(
                 "give it a header, or write an index:value"
             )
     return libsvm_grid(text, name, like.indices if like else ())
+
+
+# Until their callers have moved:
+def read_examples(source: str, scale: object = None, **keywords: object) -> Table:
+    return read_table(source, scale=None if scale == 1 else scale, **keywords)  # type: ignore[arg-type]
+
+
+def read_points(source: str, **keywords: object) -> Table:
+    return read_examples(source, labelled=False, **keywords)
+
+
+def read_queries(source: str, training: Table) -> Table:
+    return read_table(source, like=training.layout, labelled=False)

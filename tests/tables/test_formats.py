@@ -123,7 +123,7 @@ def test_a_damaged_gzip_file_gives_no_rows(saved, damage):
 
 
 def test_limits_apply_to_what_a_file_expands_to(saved, monkeypatch):
-    with pytest.raises(LimitError, match="1,000,000 cells"):
+    with pytest.raises(LimitError, match="5,000,000 cells"):
         read_table(saved("a", "1 999999999999:1\n"), format="libsvm")
     monkeypatch.setattr(limits, "TABLE_CELLS", 200)
     with pytest.raises(LimitError, match="200 cells"):
