@@ -12,7 +12,6 @@ from exactdepth2.cli import certify, options, output
 from exactdepth2.cli.output import Status
 from exactdepth2.data.text import source_name
 from exactdepth2.data.writer import declare
-from exactdepth2.errors import InputError
 from exactdepth2.pictures.plot import plot as draw
 from exactdepth2.proof import certificates
 from exactdepth2.proof import check as checking
@@ -37,10 +36,10 @@ flags = options.together(
 @flags
 def check(lookahead: bool, **keywords: Any) -> Status:
     """Check the paper's claims on every trial of DATA."""
-    if lookahead and keywords["certificate"] is not None:
-        raise InputError("certificates do not cover --lookahead; leave out one of the two")
-    with certify.saying_if_interrupted(keywords["certificate"]):
-        return show("check", partial(checking.check, lookahead=lookahead), **keywords)
+    folder = keywords["certificate"]
+    call = partial(checking.check, lookahead=lookahead, certifiable=folder is not None)
+    with certify.saying_if_interrupted(folder):
+        return show("check", call, **keywords)
 
 
 def show(
@@ -57,9 +56,8 @@ def show(
 ) -> Status:
     """Make the `call` on the table, print its report, and write the files that are asked for."""
     table, places = options.load_table(data, keywords), options.places(keywords | {"as_json": True})
-    declare([data, keywords["against"]], [(ledger, LEDGER), (save_network, NETWORK)])
-    if certificate is not None:
-        certificates.require_folder(certificate, ledger, save_network, plot)
+    outputs = [(ledger, LEDGER), (save_network, NETWORK)]
+    declare([data, keywords["against"]], outputs, [certificates.outputs(certificate)])
     given = options.learner_options(keywords) | {
         name: keywords[name] for name in ("against", "workers", "scheduler")
     }

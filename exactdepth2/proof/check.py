@@ -17,7 +17,7 @@ from exactdepth2.learn.settings import Options, shows_settings
 from exactdepth2.learn.transfers import require_premises
 from exactdepth2.paper.networks import Gate, SignedNode
 from exactdepth2.paper.reals import Rational, Undecided
-from exactdepth2.precision import Attempt, bits_for, decide, precision
+from exactdepth2.precision import Attempt, bits_for, decide
 from exactdepth2.progress import track
 from exactdepth2.proof.case import Against, Case, read_case
 from exactdepth2.proof.judge import Judge
@@ -48,6 +48,7 @@ def check(
     lookahead: bool = False,
     scale: Number | None = None,
     ledger: bool | int = True,
+    certifiable: bool = False,
     workers: int | None = None,
     scheduler: Scheduler | None = None,
     **settings: Unpack[Options],
@@ -59,7 +60,8 @@ def check(
     each takes a row of the ledger, and gives (left, ">=", right) or (left, "<=", right). With
     `lookahead` the learner is section 4's Lookahead Prediction, whose inputs are any rationals.
     `ledger=False` leaves the report's ledger empty, which is faster, and a number gives it that
-    many places. `scale`, `workers` and `scheduler` are as for `Learner`.
+    many places. `certifiable` refuses at once a run that `Report.write_certificate` would refuse.
+    `scale`, `workers` and `scheduler` are as for `Learner`.
 
     If Ctrl-C or a limit stops the check, the exception's `partial` reports on the trials finished.
 
@@ -79,6 +81,10 @@ def check(
         ledger=ledger,
         **settings,
     )
+    if certifiable:
+        from exactdepth2.proof.certificates import require_certifiable  # it imports this module
+
+        require_certifiable(case)
     return check_case(case, workers=workers, scheduler=scheduler)
 
 
@@ -98,86 +104,64 @@ def check_case(
     settings = case.settings
     with spread(settings, workers, scheduler) as make_blocks:
         make = partial(make_experts, make_blocks=make_blocks)
-        if evidence is None:
-            require_premises(settings.rule.transfer, settings.U, (y for _, y in case.examples))
-        if settings.lookahead:
-            found = search_ahead(case)
-        elif evidence is None:
-            present = source.has_block() if source else has_block(settings, case.examples)
-            found = search(case, make, present)
-        else:
+        if evidence and not settings.lookahead:
             found = Search(evidence, make)
-        report = _Attempts(case, found, source, settles_ties).report()
+        else:
+            require_premises(settings.rule.transfer, settings.U, (y for _, y in case.examples))
+            present = source.has_block() if source else has_block(settings, case.examples)
+            found = search_ahead(case) if settings.lookahead else search(case, make, present)
+        report = _learn_and_judge(case, found, source, settles_ties)
     return replace(report, evidence=None) if source else report
 
 
-class _Attempts:
-    """Learn and judge, with more and more precision until nothing is left open."""
+def _learn_and_judge(
+    case: Case, found: Search, source: Source | None, settles_ties: bool
+) -> Report:
+    """Try again with more precision until nothing is left open."""
+    settings, examples, (evidence, make, fit_first) = case.settings, case.examples, found
+    digits = max(settings.digits, case.ledger_digits or 0) + extra_digits(settings)
+    planned = list(attempts(replace(settings, digits=digits), len(examples)))
+    # The bits that are set aside for the balls to lose are of no use to the claims.
+    spent = max(0, planned[0].bits - bits_for(digits))
+    furthest: Judge | None = None
 
-    def __init__(
-        self, case: Case, found: Search, source: Source | None, settles_ties: bool
-    ) -> None:
-        self._case, self._found, self._source = case, found, source
-        self._settles_ties = settles_ties
-        digits = max(case.settings.digits, case.ledger_digits or 0) + extra_digits(case.settings)
-        self._planned = list(attempts(replace(case.settings, digits=digits), len(case.examples)))
-        self._spent = max(0, self._planned[0].bits - bits_for(digits))
-        """The bits that are set aside for the balls to lose are of no use to the claims."""
-        self._judges: list[tuple[Judge, int]] = []
-        """With its bits: this attempt's, and that of the earlier one that got furthest."""
+    def judged_by(judge: Judge, heading: str) -> Iterator[Example]:
+        nonlocal furthest
+        for example in track(examples, heading):
+            yield example
+            judge.step()
+            if not furthest or judge.trials >= furthest.trials:
+                furthest = judge
 
-    def report(self) -> Report:
-        try:
-            with stops.keeping("trial", self._finished, self._partial_report):
-                return decide(self._attempt, self._planned)
-        except Undecided as too_wide:  # for the trials finished to be rounded, so nothing is kept
-            raise too_wide.__context__ or too_wide from None
-
-    def _attempt(self, attempt: Attempt) -> Report:
-        case, (evidence, make, fit_first) = self._case, self._found
-        bits = attempt.bits if attempt.is_last else attempt.bits - self._spent
-        is_last = attempt.is_last or not self._settles_ties
-        u = expand(evidence.comparator, case.settings)
-
-        def judged_by(judge: Judge, heading: str) -> Iterator[Example]:
-            self._judges = [*self._furthest(), (judge, bits)]
-            for example in track(case.examples, heading):
-                yield example
-                with precision(bits):
-                    judge.step()
-                if judge.is_open and not is_last:
-                    raise Undecided  # as the report would, after all the other trials
-
-        if self._source:
-            recorder = self._source.recorder(u, attempt.is_exact)
-        else:
-            recorder = recorder_for(case.settings, u, attempt.is_exact, make)
-        if self._source or case.settings.is_own:  # which claims apply is known only at the end
-            judge = Judge(case, evidence, recorder.play(track(case.examples, "Learning")))
+    def ask(attempt: Attempt) -> Report:
+        nonlocal spent
+        bits = attempt.bits if attempt.is_last else attempt.bits - spent
+        judge_of = partial(Judge, case, evidence, bits, attempt.is_last or not settles_ties)
+        u, is_exact = expand(evidence.comparator, settings), attempt.is_exact
+        recorder = (
+            source.recorder(u, is_exact) if source else recorder_for(settings, u, is_exact, make)
+        )
+        if source or settings.is_own:  # which claims apply is known only at the end
+            judge = judge_of(recorder.play(track(examples, "Learning")))
             list(judged_by(judge, "Judging"))
-        else:
-            # Each trial is judged as it ends, so that a stop has a report ready.
-            judge = Judge(case, evidence, recorder.ledger)
-            try:
-                judge.record = recorder.play(judged_by(judge, "Learning"))
-            except TooWide:
-                self._spent += min(
-                    attempt.bits, limits.PRECISION - attempt.bits
-                )  # all that is added
-                raise
-        with precision(bits):
-            return judge.report(fit_first, is_last)
+            return judge.report(fit_first)
+        judge = judge_of(recorder.ledger)
+        try:  # each trial is judged as it ends, so that a stop has a report ready
+            judge.record = recorder.play(judged_by(judge, "Learning"))
+        except TooWide:
+            spent += min(attempt.bits, limits.PRECISION - attempt.bits)  # all that the next adds
+            raise
+        return judge.report(fit_first)
 
-    def _furthest(self) -> list[tuple[Judge, int]]:
-        return sorted(self._judges, key=lambda pair: pair[0].trials)[-1:]
-
-    def _finished(self) -> int:
-        return max((judge.trials for judge, _ in self._judges), default=0)
-
-    def _partial_report(self) -> Report:
-        ((judge, bits),) = self._furthest()
-        with precision(bits):
-            return judge.partial_report()
+    try:
+        with stops.keeping(
+            "trial",
+            lambda: furthest.trials if furthest else 0,
+            lambda: furthest and furthest.partial_report(),
+        ):
+            return decide(ask, planned)
+    except Undecided as too_wide:  # for the trials finished to be rounded, so nothing is kept
+        raise too_wide.__context__ or too_wide from None
 
 
 def check_examples(

@@ -11,8 +11,9 @@ from exactdepth2.learn.ties import value
 from exactdepth2.paper import inequalities, lemmas, theorems
 from exactdepth2.paper.inequalities import Inequality, Row
 from exactdepth2.paper.networks import weighted_sum
-from exactdepth2.paper.reals import Real, ratio
+from exactdepth2.paper.reals import Real, Undecided, ratio
 from exactdepth2.paper.theorems import LossBound, Parameters
+from exactdepth2.precision import precision
 from exactdepth2.proof import ledger, loss_bounds, premises
 from exactdepth2.proof.case import Case
 from exactdepth2.proof.loss_bounds import BestLoss, Rival
@@ -39,11 +40,15 @@ _WITH_CONSTANTS = {
 class Judge:
     """Each `step` judges the record's next trial, so the learner may still be writing it.
 
-    The record must track the blocks of `premises.expand(evidence.comparator, case.settings)`.
+    The record must track the blocks of `premises.expand(evidence.comparator, case.settings)`. The
+    judge works at `bits`. Unless that `is_last`, what more bits may settle raises `Undecided`.
     """
 
-    def __init__(self, case: Case, evidence: Evidence, record: Ledger) -> None:
+    def __init__(
+        self, case: Case, evidence: Evidence, bits: int, is_last: bool, record: Ledger
+    ) -> None:
         self.case, self.evidence, self.record = case, evidence, record
+        self._bits, self._is_last = bits, is_last
         p, comparator = case.settings, evidence.comparator
         self._z_stars = z_stars = [weighted_sum(comparator, x) for x, _ in case.examples]
         outside = premises.unmet_by_comparator(comparator, p)
@@ -71,12 +76,13 @@ class Judge:
     def trials(self) -> int:
         return self._judged[0]
 
-    @property
-    def is_open(self) -> bool:
-        """Whether some trial was too close to call."""
-        return any(tally.is_open for tally in self._judged[1].values())
-
     def step(self) -> None:
+        with precision(self._bits):
+            self._step()
+        if not self._is_last and any(tally.is_open for tally in self._judged[1].values()):
+            raise Undecided  # as the report would, after all the other trials
+
+    def _step(self) -> None:
         """Judge the claims about one trial. It is done on copies, which an interrupt discards."""
         row, constants = next(self._coming), self.case.tested_constants
         tallies = {name: Tally(**vars(tally)) for name, tally in self._judged[1].items()}
@@ -106,13 +112,15 @@ class Judge:
         self.evidence = Evidence(
             self.evidence.comparator, self.evidence.best._replace(lower=ratio(0))
         )
-        return replace(self.report(None, is_last=True), complete=False, evidence=None)
+        self._is_last = True
+        return replace(self.report(None), complete=False, evidence=None)
 
-    def report(self, fit_first: Callable[[int], Fit] | None, is_last: bool) -> Report:
-        """Add the claims about the whole run, and round all. The record must be finished.
+    def report(self, fit_first: Callable[[int], Fit] | None) -> Report:
+        """Add the claims about the whole run, and round all. The record must be finished."""
+        with precision(self._bits):
+            return self._report(fit_first, self._is_last)
 
-        Unless this `is_last`, whatever more precision may settle raises `Undecided`.
-        """
+    def _report(self, fit_first: Callable[[int], Fit] | None, is_last: bool) -> Report:
         case, p, record, evidence = self.case, self.case.settings, self.record, self.evidence
         given, witness = self._rivals()
         best = BestLoss(self.trials)

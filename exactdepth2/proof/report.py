@@ -146,8 +146,3 @@ class Report(Verdicts):
 def _named(block: Mapping[str, Any]) -> str:
     label = f", label {shortened(block['label'])}" if block["label"] else ""
     return f"volume {significant(block['volume'], 6):g}, inputs {list(block['inputs'])}{label}"
-
-
-def sheet_of(report: Report) -> Report:
-    """Goes when its callers print the report itself."""
-    return report

@@ -189,10 +189,3 @@ def claim_of(tally: Tally, digits: int, is_last: bool = False) -> Claim:
         tally.note or (_TOO_CLOSE if tally.is_open else ""),
         ratio=rounded(tally.ratio, digits, is_last),
     )
-
-
-def erratum_claim(erratum, digits, profile="printed"):  # type: ignore[no-untyped-def]
-    """Goes when `errata` has its own."""
-    from exactdepth2.precision import decide
-
-    return decide(lambda _: claim_of(tally_of({1: erratum.sides(profile)}), digits), digits)

@@ -38,11 +38,6 @@ class Evidence(NamedTuple):
         """What is known without a search: L_opt is at least 0, and at most this network's loss."""
         return cls(comparator, Fit(comparator, ZERO))
 
-    # These three go when `certificates` reads `best`.
-    witness = property(lambda self: self.best.network)
-    lower = property(lambda self: self.best.lower)
-    proof = property(lambda self: self.best.proof)
-
 
 NO_EVIDENCE = Evidence.of([])
 

@@ -5,7 +5,7 @@ comparators, which put all of u on one weight, and the least slack lies between 
 the slack is convex in z*, or for Winnow linear on two intervals.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -57,13 +57,6 @@ def observe_worst(
             if line.low <= simple <= line.high and sign(slack(sides)) < 0:
                 break
         tally.failure, tally.counterexample = (trial, sides), _reaching(simple, entry, p)
-
-
-def for_all_comparators(entries: Sequence[Entry], p: Parameters, constants: Constants) -> Tally:
-    tally = Tally()
-    for trial, entry in enumerate(entries, 1):
-        observe_worst(tally, trial, entry, p, constants)
-    return tally
 
 
 def _lines(entry: Entry, p: Parameters) -> Iterator[_Line]:
