@@ -1,26 +1,27 @@
-"""Certificates for tests: stored ones, honest ones, and lies in which the report fits the lie."""
+"""Stored certificates, and forgeries of them."""
 
 import json
+from copy import deepcopy
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
-from exactdepth2.learn.examples import read_examples
-from exactdepth2.learn.networks import network_from_json
-from exactdepth2.proof import certificates
-from exactdepth2.proof.check import check_examples
-
 STORED = Path(__file__).parents[1] / "data" / "certificates"
+CONFIRMED = "CONFIRMED: every verdict and figure of the report, to the last digit."
 
 
 def stored(name):
     return json.loads((STORED / f"{name}.json").read_text("utf-8"))
 
 
-def certificate(xs, ys, forge=None, against=None, **options):
-    """With `forge`, the engine judges the run on the evidence that it gives for the true one."""
-    settings, examples = read_examples(xs, ys, options)
-    comparator, kept = against and network_from_json(against, settings), []
-    report = check_examples(settings, examples, comparator, keep=kept.append)
-    if forge:
-        report = check_examples(settings, examples, evidence=forge(kept[0]), keep=kept.append)
-    document = {"format": "exactdepth2.check", "version": 1, **report.to_dict(), "complete": True}
-    return json.loads(json.dumps(certificates.of_check(document, settings, examples, kept[-1])))
+def at(document, path):
+    return reduce(getitem, path, document)
+
+
+def with_one(honest, path, value):
+    """A copy with one value changed. A path is a tuple of keys, or the keys with "/" between."""
+    if isinstance(path, str):
+        path = [int(key) if key.isdigit() else key for key in path.split("/")]
+    forged = deepcopy(honest)
+    at(forged, path[:-1])[path[-1]] = value
+    return forged

@@ -4,104 +4,119 @@ from itertools import product
 from random import Random
 
 import pytest
-from exactdepth2.verifier import cells, effort, statements
-from exactdepth2.verifier.main import confirm, main
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from exactdepth2 import InputError, LimitError
-from exactdepth2.precision import ZERO
-from exactdepth2.proof.searches import discrete
-from tests.sequences import PRINTED_RULES, RULES, comparators, runs
-from tests.verifier.made import STORED, certificate, stored
+from tests.verifier.made import CONFIRMED, STORED, stored, with_one
 
-CONFIRMED = "CONFIRMED: every verdict and figure of the report, to the last digit."
+RULES = {
+    "--transfer logistic": ["0", "1", "1/2", "9/10"],
+    "--transfer logistic --profile printed": ["0", "1", "9/10"],
+    "--transfer identity": ["0", "2", "-1/2"],
+    "--transfer identity --profile printed": ["0", "1", "-7"],
+    "--transfer tanh": ["0", "1", "-1", "1/2"],
+    "--transfer arctan": ["0", "1", "-3/2"],
+    "--transfer threshold": ["0", "1"],
+    "--transfer threshold --profile printed --delta 1/2": ["0", "1"],
+    "--transfer threshold --monotone": ["0", "1"],
+}
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*.json")), ids=lambda path: path.stem)
-def test_what_a_release_wrote_is_still_confirmed(path, tmp_path):
-    (tmp_path / "certificate.json").write_bytes(path.read_bytes())
-    assert main(str(tmp_path)) == 0
+def test_what_a_release_wrote_is_still_confirmed(path, verify):
+    status, out, _ = verify(path.read_bytes())
+    assert (status, "CONFIRMED: " in out) == (0, True), out
 
 
-@pytest.mark.parametrize("rule", RULES | PRINTED_RULES)
-@settings(max_examples=settings().max_examples // 13)
-@given(data=st.data())
-def test_every_rule(rule, data):
-    xs, ys, options = data.draw(runs((RULES | PRINTED_RULES)[rule], data.draw(st.booleans())))
-    against = data.draw(st.none() | comparators(len(xs[0]), options))
-    digits = data.draw(st.sampled_from([6, 0, 1]))
-    assert CONFIRMED in confirm(
-        certificate(xs[:5], ys[:5], None, against, digits=digits, **options)
+@pytest.mark.parametrize("model", ["--neuron", "-d 1", "-d 2", "-d 2 -C 0", "-d 3 -C 1"])
+@pytest.mark.parametrize("rule", RULES)
+def test_every_rule(rule, model, certify, verify):
+    random = Random(rule + model)
+    inputs = (0, 1) if model == "--neuron" else range(-3, 4)
+    rows = [[*random.choices(inputs, k=3), random.choice(RULES[rule])] for _ in range(5)]
+    own = random.choice(["", "", "--rate 3/2", "--constants 1/2,1/3"])
+    flags = f"{rule} {model} {own} -U {random.choice(['1', '5/2', '9'])}"
+    node = {"inputs": [1], "weights": [0, 1], "output": "2"}
+    network = {"weights": ["2", "0", "-1/4"]} if model == "--neuron" else {"nodes": [node]}
+    made = certify(
+        rows, f"{flags} --digits {random.choice([0, 2, 30])}", random.choice([None, network])
     )
+    assert CONFIRMED in verify(made).out
 
 
-def test_a_fan_in_of_four():
-    xs = [[1, 0, 2, -1], [0, 1, 1, 2], [2, 2, 0, 1]]
-    assert "There are 8 blocks." in confirm(certificate(xs, [1, 0, 1], fan_in=4))
+TIES = {
+    "z is 0 by symmetry": ([[1, 0, 1], [0, 1, -1], [1, 1, 0]], "--transfer identity"),
+    "Winnow's z is 1": ([[1, 0, 0, 0]], "--transfer threshold --monotone -U 3"),
+    "the loss is its bound, ln 2": ([[1, 1]], "-U 100 --constants 1,1"),
+    "an update is undone": (
+        [[1, 1], [1, 1], [1, 1], [1, 0], [1, 1], [1, 0]],
+        "--transfer threshold -U 2 --constants 1/8,1/4 --digits 2",
+    ),
+    "no loss at all": ([[1, "1/2"], [0, "1/2"]], ""),
+    "a slack of about exp(-300)": (
+        [[1, 1]] + [[1, 0]] * 30,
+        "--transfer identity -U 1 --rate 0.99",
+    ),
+}
 
 
-def test_exact_ties():
-    """Trial 3 has z = 0 by symmetry. Winnow's first z is exactly 1, which no interval shows."""
-    xs, options = [[1, 0], [0, 1], [1, 1]], {"transfer": "identity", "neuron": True}
-    assert CONFIRMED in confirm(certificate(xs, [1, -1, 0], **options))
-    options = {"transfer": "threshold", "neuron": True, "monotone": True, "norm": 3}
-    assert "The total loss is 1." in confirm(certificate([[1, 0, 0]], [0], **options))
+@pytest.mark.parametrize("name", TIES)
+def test_ties_and_near_ties(name, certify, verify):
+    rows, flags = TIES[name]
+    assert CONFIRMED in verify(certify(rows, f"--neuron {flags}")).out
 
 
-def test_a_tiny_block_is_shown_to_have_no_integer_point(monkeypatch):
-    asked, ask = [], cells.TinyBlocks.has_integer_point
-    monkeypatch.setattr(
-        cells.TinyBlocks, "has_integer_point", lambda *a: asked.append(a) or ask(*a)
-    )
-    assert CONFIRMED in confirm(stored("tiny-block"))
-    assert asked
+def test_a_fan_in_of_five(certify, verify):
+    rows = [[1, 0, 2, -1, 0, 1], [0, 1, 1, 2, 0, 0], [2, 2, 0, 1, 1, 1]]
+    assert "There are 8 blocks." in verify(certify(rows, "-d 5")).out
 
 
-@pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("search_effort", [50_000, 2 * 10**8])
-def test_winnows_lower_bound_is_proved_wherever_its_search_stops(monkeypatch, seed, search_effort):
-    monkeypatch.setattr(discrete, "_EFFORT", search_effort)
-    random = Random(seed)
-    xs = random.choices(list(product((0, 1), repeat=4)), k=14)
-    ys = [random.randint(0, 1) for _ in xs]
-    options = {"transfer": "threshold", "neuron": True, "norm": 3, "monotone": seed % 2}
-    assert CONFIRMED in confirm(certificate(xs, ys, digits=2, **options))
+@pytest.mark.parametrize("variant", ["", "--monotone"])
+def test_a_lower_end_that_rests_on_conflicts(variant, certify, verify):
+    rows = [[*x, sum(x) % 2] for x in product((0, 1), repeat=4)]
+    made = certify(rows, f"--neuron --transfer threshold -U 6 {variant}")
+    assert made["witnesses"]["conflicts"]
+    assert CONFIRMED in verify(made).out
 
 
-def test_the_precision_is_raised_as_far_as_its_limit(monkeypatch, tmp_path, capsys):
-    (tmp_path / "certificate.json").write_bytes((STORED / "printed-neuron.json").read_bytes())
-    monkeypatch.setattr(effort, "first_digits", lambda _: 3)
-    assert main(str(tmp_path)) == 0
-    monkeypatch.setattr(statements, "MOST_DIGITS", 12)
-    assert main(str(tmp_path)) == 3
-    assert capsys.readouterr().out.endswith(
-        "UNDECIDED: something is too close to call at 12 digits.\n"
-    )
+@pytest.mark.parametrize(
+    ("weights", "reading"),
+    [
+        (["2", "-2", "0"], "strong"),
+        (["2", "-1", "1"], "weak"),
+        (["2", "1/2", "-2"], "none"),
+        ([str(2**i) for i in range(2, 22)], "at least weak"),
+    ],
+)
+def test_each_reading_of_separation(weights, reading, certify, verify):
+    flags = f"--neuron --transfer threshold -U {10**7}"
+    made = certify([[1] * len(weights) + [1]], flags, {"weights": weights})
+    assert made["report"]["separation"]["comparator"] == reading
+    assert CONFIRMED in verify(made).out
+    for other in {"strong", "weak", "none", "at least weak"} - {reading}:
+        # Every sum of the last weights is 0 or at least 4, so they are in fact strongly separated.
+        is_true = (reading, other) == ("at least weak", "strong")
+        assert verify(with_one(made, "report/separation/comparator", other)).status == 1 - is_true
 
 
-def test_what_is_the_users_own_or_unconfirmed_is_named():
-    lines = confirm(stored("own-settings"))
+def test_what_is_the_users_own_or_unconfirmed_is_named(verify):
+    lines = verify(stored("own-settings")).out.splitlines()
     assert "The user's own choice, and not the profile's: C; the rate; a and b." in lines
-    assert lines[-1].startswith("Not confirmed: the scale.")
-    assert not [
-        line for line in confirm(stored("printed-neuron")) if "own" in line or "Not" in line
+    assert [line[:26] for line in lines[lines.index(CONFIRMED) + 1 :]] == [
+        "Not confirmed: the English",
+        "Not confirmed: the scale. ",
+        "In version 1, a bound on t",
     ]
+    out = verify(stored("prefixes")).out
+    assert ("scale" in out, "version 1" in out) == (False, False)
 
 
-def test_a_report_that_leaves_a_claim_open_is_not_confirmed():
-    """Erratum E2, where the best network found is too poor to show the failure."""
-
-    def nothing_found(evidence):
-        return evidence._replace(comparator=[], witness=[], lower=ZERO)
-
-    made = certificate([[1]], ["9/10"], nothing_found, neuron=True, norm=1, profile="printed")
-    assert made["report"]["claims"]["neuron-bound"]["verdict"] == "undecided"
-    with pytest.raises(LimitError, match="leaves neuron-bound open"):
-        confirm(made)
+def test_a_report_that_leaves_a_claim_open_is_not_confirmed(verify):
+    left_open = with_one(stored("square-loss"), "report/claims/neuron-bound/verdict", "undecided")
+    assert verify(left_open)[:2] == (3, "UNDECIDED: the report leaves neuron-bound open.\n")
 
 
-def test_a_comparator_that_no_decimal_can_follow_is_refused():
-    made = certificate([[1]], [1], against={"weights": ["-1e30"]}, neuron=True)
-    with pytest.raises(InputError, match="past exp"):
-        confirm(made)
+def test_a_bound_that_fails_early_holds_only_in_version_1(verify):
+    """It holds on the whole table, which is all that version 1 says."""
+    old = stored("fails-early-version-1")
+    assert old["report"]["claims"]["neuron-bound"]["verdict"] == "holds"
+    new = with_one(old, "witnesses/prefixes", []) | {"version": 2}
+    assert "verdict is stated as 'holds', but it is 'undecided'" in verify(new).out
