@@ -90,7 +90,7 @@ FORGERIES = [
     ("monotone", "witnesses/network/weights", ["-2"], "outside the class"),
     ("monotone", "witnesses/network/weights", ["3/2"], "within δ of 1"),
     ("printed-neuron", f"{WORST}/weights", ["2"], "not a network of the class"),
-    ("printed-neuron", f"{WORST}/weights", ["-1"], "does not break"),
+    ("own-settings", f"{WORST}/nodes/0/output", "-4", "does not break"),
     ("printed-neuron", WORST, None, "no counterexample"),
     # Cells. The true ones are (-1, 0), (0, -1), (0, 1) and (1, 0).
     ("own-settings", "witnesses/cells", [], "one list for each projection"),
@@ -123,7 +123,6 @@ FORGERIES = [
 
 @pytest.mark.parametrize(("name", "path", "value", "reason"), FORGERIES)
 def test_a_forgery_is_rejected_for_its_reason(name, path, value, reason, verify):
-    path = tuple(int(key) if key.isdigit() else key for key in path.split("/"))
     status, out, _ = verify(with_one(stored(name), path, value))
     assert (status, out.startswith("REJECTED: "), reason in out) == (1, True, True), out
 
@@ -165,7 +164,7 @@ def test_no_dual_proves_more_than_the_truth(verify):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_conflicts_prove_just_what_trying_all_outputs_does(seed, certify, verify):
-    """For a neuron, pair the points so that a + b = c + e. No sums are then 1, 1, 0, 0 on them."""
+    """If the points have a + b = c + e, no neuron says 1 on a and b, and 0 on c and e."""
     random, points = Random(seed), list(product((0, 1), repeat=3))
     rows = [[*x, sum(x) % 2] for x in points + random.choices(points, k=6)]
     honest = certify(rows, "--neuron --transfer threshold --digits 2")

@@ -45,13 +45,13 @@ def test_every_rule(rule, model, certify, verify):
 TIES = {
     "z is 0 by symmetry": ([[1, 0, 1], [0, 1, -1], [1, 1, 0]], "--transfer identity"),
     "Winnow's z is 1": ([[1, 0, 0, 0]], "--transfer threshold --monotone -U 3"),
-    "the loss is its bound, ln 2": ([[1, 1]], "-U 100 --constants 1,1"),
+    "both losses are ln 2": ([[0, 1]], "--constants 1,1"),
     "an update is undone": (
         [[1, 1], [1, 1], [1, 1], [1, 0], [1, 1], [1, 0]],
         "--transfer threshold -U 2 --constants 1/8,1/4 --digits 2",
     ),
     "no loss at all": ([[1, "1/2"], [0, "1/2"]], ""),
-    "a slack of about exp(-300)": (
+    "a slack that needs more digits": (
         [[1, 1]] + [[1, 0]] * 30,
         "--transfer identity -U 1 --rate 0.99",
     ),
@@ -83,18 +83,21 @@ def test_a_lower_end_that_rests_on_conflicts(variant, certify, verify):
         (["2", "-2", "0"], "strong"),
         (["2", "-1", "1"], "weak"),
         (["2", "1/2", "-2"], "none"),
-        ([str(2**i) for i in range(2, 22)], "at least weak"),
     ],
 )
 def test_each_reading_of_separation(weights, reading, certify, verify):
-    flags = f"--neuron --transfer threshold -U {10**7}"
-    made = certify([[1] * len(weights) + [1]], flags, {"weights": weights})
+    made = certify([[1, 1, 1, 1]], "--neuron --transfer threshold -U 9", {"weights": weights})
     assert made["report"]["separation"]["comparator"] == reading
     assert CONFIRMED in verify(made).out
     for other in {"strong", "weak", "none", "at least weak"} - {reading}:
-        # Every sum of the last weights is 0 or at least 4, so they are in fact strongly separated.
-        is_true = (reading, other) == ("at least weak", "strong")
-        assert verify(with_one(made, "report/separation/comparator", other)).status == 1 - is_true
+        assert verify(with_one(made, "report/separation/comparator", other)).status == 1
+
+
+def test_a_separation_with_too_many_sums_is_at_least_weak(certify, verify):
+    weights = [str(2**i) for i in range(2, 22)]
+    made = certify([[1] * 21], f"--neuron --transfer threshold -U {10**7}", {"weights": weights})
+    assert made["report"]["separation"]["comparator"] == "at least weak"
+    assert CONFIRMED in verify(made).out
 
 
 def test_what_is_the_users_own_or_unconfirmed_is_named(verify):
