@@ -13,7 +13,7 @@ from exactdepth2.paper.inequalities import Inequality, Row
 from exactdepth2.paper.networks import weighted_sum
 from exactdepth2.paper.reals import Real, Undecided, ratio
 from exactdepth2.paper.theorems import LossBound, Parameters
-from exactdepth2.precision import precision
+from exactdepth2.precision import ZERO, precision
 from exactdepth2.proof import ledger, loss_bounds, premises
 from exactdepth2.proof.case import Case
 from exactdepth2.proof.loss_bounds import BestLoss, Rival
@@ -109,9 +109,7 @@ class Judge:
         self.record = self.record._replace(
             entries=entries, censuses=None, smallest_block=None, recount=None
         )
-        self.evidence = Evidence(
-            self.evidence.comparator, self.evidence.best._replace(lower=ratio(0))
-        )
+        self.evidence = Evidence(self.evidence.comparator, self.evidence.best._replace(lower=ZERO))
         self._is_last = True
         return replace(self.report(None), complete=False, evidence=None)
 
