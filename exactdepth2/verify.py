@@ -9,14 +9,13 @@ It shares no code with the program that wrote the report. The exit status is 0 f
 
 from __future__ import annotations
 
-import decimal
 import json
 import re
 import reprlib
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import Decimal
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal, Overflow
 from fractions import Fraction
 from functools import lru_cache, partial, reduce
 from itertools import accumulate, combinations, count, islice, pairwise, product
@@ -58,8 +57,8 @@ def require(condition: object, complaint: str, kind: type[Exception] = Rejected)
 
 # Numbers. A number is a Fraction, which is exact, or a Span, which is certain.
 
-DOWN = decimal.Context(rounding=decimal.ROUND_FLOOR, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
-UP = decimal.Context(rounding=decimal.ROUND_CEILING, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+DOWN = Context(rounding=ROUND_FLOOR, Emin=MIN_EMIN, Emax=MAX_EMAX)
+UP = Context(rounding=ROUND_CEILING, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
 class Span:
@@ -461,7 +460,7 @@ class Dossier:
         require(len(sizes) * len(self.table) <= 10**11, "it needs days of work", Unreadable)
         # A trial widens the weights' intervals by up to this factor. So a run loses `drift` digits.
         widening = 1 + 2 * setup.rate * SLOPES.get(setup.transfer, 0) * setup.U
-        self.drift = len(self.table) * int(decimal.Context().log10(span(widening).hi) * 100) // 100
+        self.drift = len(self.table) * int(Context().log10(span(widening).hi) * 100) // 100
         require(self.drift <= MOST_DIGITS, f"it needs over {MOST_DIGITS:,} digits", Unreadable)
 
     def read_table(self, xs: list[list[Fraction]], ys: list[Fraction]) -> None:
@@ -522,8 +521,8 @@ def read(content: bytes) -> tuple[Any, Dossier | None]:
     is_check = shaped(peek(top, "report", "format"), kinds, "report.format") == kinds[0]
     places = peek(top, "report", "settings", "digits")
     require(type(places) is int and 0 <= places <= 1000, "digits must be 0 to 1,000", Unreadable)
-    more = ["xs", "ys", "witnesses"] if is_check else []
-    require_keys(top, ["format", "version", "report", *more], "the file")
+    more = ["xs", "ys", "witnesses", "own"] if "own" in top else ["xs", "ys", "witnesses"]
+    require_keys(top, ["format", "version", "report", *(more if is_check else [])], "the file")
     return top, Dossier(top) if is_check else None
 
 
@@ -1131,7 +1130,7 @@ def confirm_errata(stated: Any) -> Iterator[str]:
     yield "Not confirmed: the English, and the arguments that a case covers a class of learners."
 
 
-def confirm_check(review: Review) -> Iterator[str]:
+def confirm_check(top: Any, review: Review) -> Iterator[str]:
     setup, stated, report, claims = review.setup, review.stated, review.report, review.claims
     left_open = [name for name in claims if peek(stated, "claims", name, "verdict") == "undecided"]
     compare(stated, report | {"claims": claims | dict.fromkeys(left_open, SKIPPED)}, "report")
@@ -1139,10 +1138,12 @@ def confirm_check(review: Review) -> Iterator[str]:
     given = [f"{key} = {value}" for key, value in report["settings"].items() if value is not None]
     yield ", ".join([f"trials = {len(review.rounds)}", *given])
     usual = {"C": not setup.d or setup.papers_C == setup.C}
-    usual["the rate"] = setup.rate == setup.usual_rate()
-    usual["a and b"] = setup.constants == setup.known_constants()
-    if own := [name for name in usual if not usual[name]]:
-        yield f"The user's own choice, and not the profile's: {'; '.join(own)}."
+    usual["rate"] = setup.rate == setup.usual_rate()
+    usual["constants"] = setup.constants == setup.known_constants()
+    own = [name for name in usual if not usual[name]]
+    compare(top.get("own", own), own, "own")  # or a wrong default would pass as the user's choice
+    if own:
+        yield f"The user's own choice, and not the profile's: {', '.join(own)}."
     for name, claim in claims.items():
         yield f"{name:14}{claim['verdict']}"
         if claim["first_failure"]:
@@ -1166,7 +1167,7 @@ def confirm(top: Any, dossier: Dossier | None) -> list[str]:
         use_digits(digits)
         try:
             if dossier and experts:
-                return list(confirm_check(Review(top, dossier, experts, digits, digits > first)))
+                return [*confirm_check(top, Review(top, dossier, experts, digits, digits > first))]
             return list(confirm_errata(top["report"]))
         except Unsettled as cause:
             require(not cause.args, str(cause), Unsettled)
@@ -1186,7 +1187,7 @@ def main(folder: str) -> int:
         status, text = 1, f"REJECTED: {cause}."
     except (Unreadable, OSError) as cause:
         status, text = 2, f"Cannot verify certificate.json: {cause}."
-    except decimal.Overflow:
+    except Overflow:
         status, text = 2, "Cannot verify certificate.json: an exponential is too large."
     except (Unsettled, MemoryError) as cause:
         status, text = 3, f"UNDECIDED: {str(cause) or 'the memory ran out'}."

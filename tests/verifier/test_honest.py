@@ -102,7 +102,7 @@ def test_a_separation_with_too_many_sums_is_at_least_weak(certify, verify):
 
 def test_what_is_the_users_own_or_unconfirmed_is_named(verify):
     lines = verify(stored("own-settings")).out.splitlines()
-    assert "The user's own choice, and not the profile's: C; the rate; a and b." in lines
+    assert "The user's own choice, and not the profile's: C, rate, constants." in lines
     assert [line[:26] for line in lines[lines.index(CONFIRMED) + 1 :]] == [
         "Not confirmed: the English",
         "Not confirmed: the scale. ",
