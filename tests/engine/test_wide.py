@@ -129,13 +129,13 @@ def test_a_query_with_new_values_changes_nothing(rule):
 @pytest.mark.parametrize(("excess", "prediction"), [(0, 1), (Fraction(-1, 10**40), 0)])
 def test_winnow_decides_a_tie_that_doubles_cannot(excess, prediction):
     """With C = 1 a third of the box fires on the origin, so z = U/3."""
-    learner = Learner(30, range=1, box=1, norm=3 + excess, **RULES["monotone"])
-    assert learner.predict([0] * 30) == prediction
+    learner = Learner(29, range=1, box=1, norm=3 + excess, **RULES["monotone"])
+    assert learner.predict([0] * 29) == prediction
 
 
 @pytest.mark.usefixtures("no_trees")
 @pytest.mark.parametrize("rule", ["winnow", "monotone"])
-@pytest.mark.parametrize("rate", ["1e200", "1." + "0" * 30 + "1"])
+@pytest.mark.parametrize("rate", ["1e400", "1." + "0" * 30 + "1"])
 def test_winnow_is_right_where_doubles_underflow_or_round_the_rate_to_1(rule, rate):
     def run():
         return learnt(*table(5, [0, 1], 30), rate=rate, norm=2, **RULES[rule])
@@ -185,3 +185,10 @@ def test_max_blocks_counts_each_projections_own_blocks():
     with pytest.raises(LimitError, match="more than 20 blocks"):
         learner.update([1, 1, 0, 1, 1], 1)
     assert learner.block_count == 20
+
+
+def test_workers_take_over_when_the_values_become_too_many():
+    xs, ys = (a + b for a, b in zip(table(5, [0, 1], 4), table(5, range(9), 3), strict=True))
+    with Learner(5, range=9, workers=1) as learner:
+        trials = [(learner.update(x, y), learner.block_count) for x, y in zip(xs, ys, strict=True)]
+        assert (trials, learner.total_loss, learner.blocks()) == learnt(xs, ys)
