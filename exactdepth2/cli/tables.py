@@ -33,8 +33,7 @@ class Reader:
         try:
             return read_table(source, like=like, labelled=False)
         except TableError as error:
-            remedy = "give it a header, and a value in every input"
-            raise InputError(f"{error.problem.partition('; ')[0]}; {remedy}") from None
+            raise InputError(error.problem if error.remedy else str(error)) from None
 
     def _read(self, source: str, **keywords: Any) -> Table:
         """A refusal ends with the whole command that works."""

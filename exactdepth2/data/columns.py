@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from exactdepth2.data.grid import Grid, is_value, join_picks, needing
+from exactdepth2.data.grid import Grid, are_numbered, is_value, join_picks, needing
 from exactdepth2.data.layout import Layout
 from exactdepth2.data.scales import Scale
 from exactdepth2.errors import InputError, shown
@@ -63,31 +63,22 @@ def first_roles(grid: Grid, picks: Picks, labelled: bool) -> Roles:
 
 
 def _require_no_index(grid: Grid, names: Sequence[str], inputs: list[int]) -> None:
-    def counts_rows(column: int) -> bool:
-        cells = grid.cells(column)
-        found = {int(cell) for cell in cells if cell.isdecimal() and len(cell) < 19}
+    def is_index(column: int) -> bool:
+        if not _COUNTER.fullmatch(names[column]):
+            return bool(_UNNAMED.fullmatch(names[column]))
+        found = {int(cell) for cell in grid.cells(column) if cell.isdecimal() and len(cell) < 19}
         # With gaps, as filtering leaves them, it takes more rows to be sure.
-        is_unique = len(found) == len(cells) > 1
-        return is_unique and (max(found) - min(found) < len(cells) or len(cells) >= 20)
+        is_unique = len(found) == len(grid.rows) > 1
+        return is_unique and (max(found) - min(found) < len(found) or len(found) >= 20)
 
-    for column in inputs:
-        if _UNNAMED.fullmatch(names[column]):
-            problem = f"{grid.source}, column {column + 1} has no name and may be an index"
-        elif _COUNTER.fullmatch(names[column]) and counts_rows(column):
-            problem = f"{grid.source}: the column {shown(names[column])} only numbers the rows"
-        else:
-            continue
-        rest = [
-            other
-            for other in inputs
-            if not _UNNAMED.fullmatch(names[other])
-            and not (_COUNTER.fullmatch(names[other]) and counts_rows(other))
-        ]
+    if indices := list(filter(is_index, inputs)):
+        name = names[indices[0]]
+        what = "has no name" if _UNNAMED.fullmatch(name) else f"is {shown(name)}, numbers the rows,"
         raise needing(
-            problem,
-            "pick the inputs with --columns, or save with index=False (pandas) or "
+            f"{grid.source}, column {indices[0] + 1} {what} and may be an index",
+            "pick other columns with --columns, or save with index=False (pandas) or "
             "row.names=FALSE (R)",
-            columns=join_picks(map(grid.name, rest or inputs)),
+            columns=join_picks(map(grid.name, [c for c in inputs if c not in indices] or inputs)),
         )
 
 
@@ -133,20 +124,22 @@ def changed(flag: str, first: object, now: object) -> InputError:
 
 
 def _located(grid: Grid, like: Layout, labelled: bool) -> tuple[list[int], int | None, str]:
-    """The inputs and the label, as far as the layout says, and what to say if inputs are missing."""
+    """The inputs and the label, as far as the layout says, and what to say if it does not."""
     count, width = len(like.categories), len(grid.candidates)
     own_label = width if grid.has_own_label else None
     if grid.format == "libsvm":
         return *_by_index(grid, like), ""
     if grid.names and like.columns:
         inputs, label, absent = _by_name(grid, grid.names, like, like.columns)
-        if absent is None or not _are_weak(grid, like):
-            return (
-                inputs,
-                label if own_label is None else own_label,
+        # Names that do not match may be no names at all, such as pandas' 0, 1, 2.
+        are_real = not (grid.may_be_named_by_rows or like.format == "libsvm")
+        are_real &= not (are_numbered(grid.names[:width]) or are_numbered(like.columns))
+        if absent is None or are_real:
+            problem = (
                 f"{grid.source} needs one column named {shown(absent)}, as the first table had; "
-                "without a header, or any names, columns are taken in order",
+                "without a header, or any names, columns are taken in order"
             )
+            return inputs, label if own_label is None else own_label, problem
     problem = f"{grid.source} has {width} inputs in each row, but the first table had {count}"
     if grid.format == "python":
         if grid.is_one_pattern:
@@ -168,25 +161,15 @@ def _by_name(
     """The inputs, the label, and a name that is absent, in which case there are no inputs."""
     labels = grid.named(like.label) if like.label else []
     label = labels[0] if len(labels) == 1 else None
-    if like.positions and max(like.positions) < len(names):  # even where two share a name
-        if [names[position] for position in like.positions] == list(wanted):
-            return list(like.positions), label, None
+    same = [position for position in like.positions or () if position < len(names)]
+    if [names[position] for position in same] == list(wanted):  # even where two share a name
+        return same, label, None
     inputs: dict[int, None] = {}
     for name in wanted:
         if len(found := grid.named(name)) != 1 or found[0] in inputs:
             return [], label, name
         inputs[found[0]] = None
     return list(inputs), label, None
-
-
-def _are_weak(grid: Grid, like: Layout) -> bool:
-    """Whether names that do not match may be no names at all, such as pandas' 0, 1, 2."""
-    own = (grid.names or ())[: len(grid.candidates)]
-    return (
-        grid.may_be_named_by_rows
-        or like.format == "libsvm"
-        or any(list(n) == list(map(str, range(len(n)))) for n in (own, like.columns or ()))
-    )
 
 
 def _by_index(grid: Grid, like: Layout) -> tuple[list[int], int]:

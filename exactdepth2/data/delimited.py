@@ -19,6 +19,7 @@ from exactdepth2.data.grid import (
     NOT_FINITE,
     Grid,
     Row,
+    are_numbered,
     is_value,
     needing,
     unquoted,
@@ -273,11 +274,12 @@ def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
         return True
     elif 2 * for_data > len(cells) or any(map(is_value, others[-1])):
         return False
+    hint = "give --header or --no-header"
+    if "0" in cells[:2]:
+        hint += ", or save it from pandas with header=False, or if it is data, write its 0 as 0.0"
     raise needing(
         f"{source}, row {first.line} may be a header or a row of data",
-        "give --header or --no-header (pandas writes no header if saved with header=False)"
-        if "0" in cells[:2]
-        else "give --header or --no-header",
+        hint,
         header=not for_data,
     )
 
@@ -285,7 +287,7 @@ def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
 def _is_numbered(cells: list[str], below: list[list[str]]) -> bool:
     """Whether a row starts 0, 1, 2, which is what pandas calls columns that have no names."""
     numbers = list(takewhile(is_value, cells if cells[0] else cells[1:]))
-    if numbers != list(map(str, range(len(numbers)))):
+    if not are_numbered(numbers):
         return False
     # A shorter one is too likely to be data, unless the rows below write even integers as 3.0.
     columns = ([row[column] for row in below[:_SAMPLE]] for column in range(len(cells)))

@@ -10,7 +10,7 @@ from exactdepth2.data.grid import Grid
 from exactdepth2.data.old_form import Form as Form
 from exactdepth2.data.old_form import names_of as names_of
 from exactdepth2.data.old_form import unwrapped as unwrapped
-from exactdepth2.errors import InputError, shown
+from exactdepth2.errors import InputError
 from exactdepth2.rationals import rational, sequence, text
 
 
@@ -57,7 +57,8 @@ def _text(value: object) -> str:
     with suppress(InputError):
         number = rational(value)
         return str(value) if isinstance(value, float) and number.q != 1 else text(number)
-    return "" if value is None else shown(value) if isinstance(value, bytes) else str(value)
+    # Not `str`, by which a date may look like a number. A float that gets here is not finite.
+    return "" if value is None else str(value) if isinstance(value, float) else repr(value)
 
 
 _plain_text = lru_cache(maxsize=1024)(_text)

@@ -3,22 +3,23 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from exactdepth2 import limits
 from exactdepth2.errors import InputError, LimitError, shown
 
 TRUTH = {"false": "0", "true": "1"}
 ANSWERS = {"n": "0", "no": "0", "f": "0", "y": "1", "yes": "1", "t": "1"}
-"""These are also names and categories, so they are numbers only where `are_answers` says so."""
+"""These are also names and categories, so they are numbers only in a column of nothing else."""
 NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 MISSING = {"", "?", ".", "na", "n/a", "#n/a", "<na>", "nan", "null"}
 
 _NUMBER = re.compile(r"[-+−]?(?=[.,]?\d)\d*([.,]\d*)?([eE][-+−]?\d+)?( */ *\d+)?")
 
+Format: TypeAlias = Literal["csv", "arff", "libsvm", "python"]
 Row: TypeAlias = Sequence[str]
 
 
@@ -41,8 +42,7 @@ class Grid:
 
     source: str
     """What messages call the file, or the argument."""
-    format: str
-    """A file's format, or "python"."""
+    format: Format
     names: Sequence[str] | None
     rows: Sequence[Row]
     lines: Sequence[int]
@@ -74,6 +74,18 @@ class Grid:
 
     def cells(self, column: int) -> list[str]:
         return [row[column] for row in self.rows]
+
+    def picked(self, columns: Sequence[int]) -> list[Row]:
+        """Each row's cells in these columns."""
+        start = columns[0] if columns else 0
+        if list(columns) == list(range(start, end := start + len(columns))):  # usual, and quick
+            return [row[start:end] for row in self.rows]
+        return [[row[column] for column in columns] for row in self.rows]
+
+    def first(self, columns: Sequence[int], cells: Collection[str]) -> tuple[str, str]:
+        """The place and the text of the first of these cells."""
+        t, c = next((t, c) for t, row in enumerate(self.rows) for c in columns if row[c] in cells)
+        return self.place(t, c), self.rows[t][c]
 
     def only(self, kept: Sequence[int]) -> "Grid":
         return replace(self, rows=[self.rows[t] for t in kept], lines=[self.lines[t] for t in kept])
@@ -146,6 +158,11 @@ def join_picks(names: Iterable[str]) -> str:
     return ",".join('"' + n.replace('"', '""') + '"' if {*',"'} & {*n} else n for n in names)
 
 
+def are_numbered(names: Sequence[str]) -> bool:
+    """Whether these are 0, 1, 2, …, which is what pandas calls columns that have no names."""
+    return list(names) == list(map(str, range(len(names))))
+
+
 def require_cells(count: int, source: str) -> None:
     if count > limits.TABLE_CELLS:
         raise LimitError(
@@ -168,12 +185,6 @@ def folded(name: str) -> str:
 def is_value(cell: str) -> bool:
     """Whether a cell looks like a number, with either decimal mark, or is true or false."""
     return bool(_NUMBER.fullmatch(cell)) or cell.lower() in TRUTH
-
-
-def are_answers(cells: Iterable[str]) -> bool:
-    """Whether cells say only yes and no, or only t and f. A column of f and n holds categories."""
-    words = {cell.lower() for cell in cells}
-    return words <= {"y", "yes", "n", "no"} or words <= {"t", "f"}
 
 
 def listed(words: Iterable[str]) -> str:

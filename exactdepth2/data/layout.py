@@ -1,12 +1,22 @@
 """How a table's columns became inputs and a label. A learner keeps this, to read later tables."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import msgspec
 from flint import fmpq
 
-from exactdepth2.data.grid import Row, folded, is_value, split_picks, unquoted
+from exactdepth2.data.grid import (
+    Format,
+    Row,
+    are_numbered,
+    folded,
+    is_value,
+    listed,
+    needing,
+    split_picks,
+    unquoted,
+)
 from exactdepth2.data.json_files import convert
 from exactdepth2.errors import InputError
 from exactdepth2.precision import ONE
@@ -35,7 +45,7 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
     classes: tuple[str, ...] = ()
     """Where there is a `positive`, the labels met so far."""
     scale: fmpq | None = None
-    format: Literal["csv", "arff", "libsvm", "python"] | None = None
+    format: Format | None = None
     flags: dict[str, str | bool] = {}
     """Those of label, columns, categories, header and skip_missing that were given, as given."""
 
@@ -52,8 +62,10 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
     @classmethod
     def plain(cls, inputs: int, scale: fmpq | None = None) -> Self:
         """That of patterns without names."""
-        whole = {"width": inputs + 1, "label_position": inputs, "format": "python", "scale": scale}
-        return cls((None,) * inputs, None, tuple(range(inputs)), **whole)  # type: ignore[arg-type]
+        at = tuple(range(inputs))
+        return cls(
+            (None,) * inputs, None, at, inputs + 1, None, inputs, scale=scale, format="python"
+        )
 
     @classmethod
     def from_version_1(
@@ -101,12 +113,13 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def names(self) -> tuple[str, ...] | None:
-        """Those of the inputs, if the columns have any. A category's is column=value."""
-        if self.columns is None:
+        """Those of the inputs. A category's is column=value, where a position will do."""
+        numbers = [str(position + 1) for position in self.positions or ()]
+        if not (columns := self.columns or (any(self.categories) and numbers)):
             return None
         return tuple(
             name
-            for column, values in zip(self.columns, self.categories, strict=True)
+            for column, values in zip(columns, self.categories, strict=True)
             for name in ([column] if values is None else [f"{column}={v}" for v in values])
         )
 
@@ -128,11 +141,13 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def is_header(self, row: Row) -> bool | None:
         """Whether a later table's first row is names, where the first table settles that."""
-        if self.columns and self.format in ("csv", "arff", "python"):
-            # Names such as 1 and 2 may be data too, so they must come with the label's.
-            names = {folded(name) for name in (*self.columns, self.label or self.columns[0])}
-            if names <= set(map(folded, row)):
+        names = self.columns if self.format != "libsvm" and self.columns else ()
+        if names and set(map(folded, names)) <= set(map(folded, row)):
+            if self.flags.get("header") or not all(map(is_value, names)):
                 return True
+            if self.format and not are_numbered(names):
+                problem = f"the first row has {listed(names)}, which are also the inputs' names"
+                raise needing(problem, "give --header or --no-header", header=True)
         known = {value for values in self.categories for value in values or ()}
         is_known = [cell in known or is_value(cell) for cell in row]
         if (known or self.flags.get("header") is False) and 2 * sum(is_known) > len(row):

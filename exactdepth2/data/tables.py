@@ -6,11 +6,12 @@ import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache, partial
+from typing import Any
 
 from flint import fmpq
 
 from exactdepth2 import limits, progress
-from exactdepth2.data import values
+from exactdepth2.data import labels, values
 from exactdepth2.data.arff import arff_grid, is_arff
 from exactdepth2.data.columns import Picks
 from exactdepth2.data.delimited import delimited_grid
@@ -27,7 +28,7 @@ from exactdepth2.data.layout import Layout
 from exactdepth2.data.libsvm import is_libsvm, libsvm_grid
 from exactdepth2.data.scales import integer_factor, read_scale, require_integers
 from exactdepth2.data.table import Table as Table
-from exactdepth2.data.table import table_of
+from exactdepth2.data.table import rescaled, table_of
 from exactdepth2.data.text import FileName, read_text, source_name
 from exactdepth2.errors import InputError, LimitError, in_flags, shown
 from exactdepth2.rationals import Number, brief
@@ -110,13 +111,14 @@ def as_table(
     if ys is not None:
         raise InputError("a table has its own labels; leave out `ys`")
     own = xs.layout
-    if like in (None, own) and (given in (None, own.factor) or (given == "auto" and own.scale)):
+    if given is not None and own.scale is None:
+        xs = rescaled(xs, given)
+    elif given not in (None, "auto", own.scale):
+        raise InputError(f"the table was read with the scale {brief(own.factor)}; give only one")
+    if like is None or like == xs.layout:
         return xs
-    if given is not None and own.scale is not None:
-        raise InputError(f"the table was read with the scale {brief(own.scale)}; give it only once")
-    mass = None if xs.roles.mass is None else xs.grid.name(xs.roles.mass)
-    picks = Picks(positive=own.positive, scale=given or own.scale, mass=mass)._replace(**own.flags)  # type: ignore[arg-type]
-    return table_of(xs.grid, picks, like, labelled)
+    flags: dict[str, Any] = {**own.flags, "positive": own.positive, "scale": xs.layout.scale}
+    return table_of(xs.grid, Picks(**flags), like, labelled)
 
 
 def as_row(
@@ -178,8 +180,8 @@ def _from_python(grid: Grid, picks: Picks, like: Layout | None, labelled: bool) 
     try:
         return table_of(grid, picks, like, labelled)
     except TableError as error:
-        keywords = " and ".join(error.remedy)
-        raise InputError(f"{error.problem}; mend it, or use read_table with {keywords}") from None
+        hint = "".join(f", or use read_table with {keyword}" for keyword in error.remedy)
+        raise InputError(f"{error.problem}; mend it{hint}") from None
 
 
 def _or_all_it_needs(
@@ -187,17 +189,17 @@ def _or_all_it_needs(
 ) -> Table:
     """Take each remedy and read again, so that a refusal names flags that are known to work."""
     problems: list[str] = []
-    remedy: dict[str, str | bool] = {}
+    remedy: dict[str, Any] = {}
     while True:
         try:
-            table = read(picks._replace(**remedy))  # type: ignore[arg-type]
+            table = read(picks._replace(**remedy))
             break
         except (InputError, LimitError) as error:
             problems.append(str(error))
             more = error.remedy if isinstance(error, TableError) else {}
             if more.items() <= remedy.items():
-                if len(set(problems)) == 1:
-                    raise type(error)(problems[0]) if more else error from None
+                if not remedy:
+                    raise
                 raise InputError(_as_list(problems)) from None
             remedy |= more
     later = _learners_needs(table, advise)
@@ -215,7 +217,7 @@ def _learners_needs(table: Table, advise: Collection[str]) -> list[TableError]:
     needs = []
     if "positive" in advise and table.roles.label is not None and table.layout.positive is None:
         try:
-            values.require_positive(table.grid, table.roles.label, is_bounded=True)
+            labels.require_positive(table.grid, table.roles.label, is_bounded=True)
         except TableError as error:
             needs.append(error)
     if "scale" in advise and (factor := integer_factor(table.patterns, table.scale)):
@@ -241,7 +243,8 @@ def _text(source: FileName) -> str:
     text = io.StringIO(read_text(source, is_gzipped), newline=None).read()
     if text.count("\n") > limits.TABLE_LINES:
         raise LimitError(f"{name} is past the limit of {limits.TABLE_LINES:,} lines; shorten it")
-    require_cells(max(map(text.count, ",;|\t")) + text.count("\n"), name)
+    words = len(text.split(maxsplit=limits.TABLE_CELLS))
+    require_cells(max(words, max(map(text.count, ",;|\t")) + text.count("\n")), name)
     return text
 
 
