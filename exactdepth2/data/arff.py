@@ -60,7 +60,10 @@ def _tokens(text: str, source: str) -> Iterator[tuple[int, list[str]]]:
 
 @lru_cache(maxsize=1024)
 def _text(token: str) -> str:
-    return re.sub(r"""\\([\\'"%])""", r"\1", token[1:-1]).strip() if token[0] in "'\"" else token
+    """A question mark keeps its quotes, because with them it is a value like any other."""
+    if token[0] not in "'\"" or token[1:-1] == "?":
+        return token
+    return re.sub(r"""\\([\\'"%])""", r"\1", token[1:-1]).strip()
 
 
 def _attribute(tokens: list[str]) -> _Attribute:

@@ -90,15 +90,13 @@ class Grid:
     def only(self, kept: Sequence[int]) -> "Grid":
         return replace(self, rows=[self.rows[t] for t in kept], lines=[self.lines[t] for t in kept])
 
-    def is_missing(self, cell: str, column: int) -> bool:
-        if self.format == "arff":
-            return cell == "?" and cell not in self.declared.get(column, ())
-        return cell.lower() in MISSING
+    def is_missing(self, cell: str) -> bool:
+        return cell == "?" if self.format == "arff" else cell.lower() in MISSING
 
     def spellings(self, column: int) -> list[str]:
         """The values that a column declares, or else those that it holds, each once."""
         found = self.declared.get(column) or dict.fromkeys(self.cells(column))
-        return [cell for cell in found if not self.is_missing(cell, column)]
+        return [cell for cell in found if not self.is_missing(cell)]
 
     def place(self, row: int, column: int) -> str:
         if self.format == "python":

@@ -154,7 +154,7 @@ def _first_table(whole: Grid, picks: Picks, labelled: bool) -> Table:
     roles = inputs, label, _ = first_roles(whole, picks, labelled)
     chosen = values.category_columns(whole, inputs, picks.categories)
     values.require_no_words(whole, roles, chosen)
-    grid = values.without_missing(whole, roles, chosen, bool(picks.skip_missing))
+    grid = values.without_missing(whole, roles, chosen, bool(picks.skip_missing), is_first=True)
     if label is not None and picks.positive is None:
         labels.require_positive(grid, label)
     layout = Layout(
@@ -183,7 +183,7 @@ def _later_table(whole: Grid, picks: Picks, like: Layout, labelled: bool) -> Tab
         raise changed("categories", like.flags.get("categories"), picks.categories)
     # Python's results must match its rows one for one.
     skips = picks.skip_missing or (whole.format != "python" and like.flags.get("skip_missing"))
-    grid = values.without_missing(whole, roles, chosen, bool(skips))
+    grid = values.without_missing(whole, roles, chosen, bool(skips), is_first=False)
     layout = like
     if picks.positive is not None and picks.positive != like.positive:
         if not _picks_the_same(like, picks.positive):

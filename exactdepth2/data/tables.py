@@ -201,6 +201,8 @@ def _or_all_it_needs(
                 if not remedy:
                     raise
                 raise InputError(_as_list(problems)) from None
+            if "columns" in more:  # some of them may no longer be inputs
+                remedy.pop("categories", None)
             remedy |= more
     later = _learners_needs(table, advise)
     if not problems and len(later) < 2:  # the learner knows best what it takes, and says so

@@ -77,7 +77,7 @@ def patterns(grid: Grid, inputs: Sequence[int], layout: Layout) -> tuple[list[Pa
         names = {cell: category_of(cell, values, grid) for cell in dict.fromkeys(cells)}
         codes = {cell: tuple([on if v == names[cell] else off for v in values]) for cell in names}
         parts.append([codes[cell] for cell in cells])
-        if unseen := [c for c in names if names[c] is None and not grid.is_missing(c, column)]:
+        if unseen := [c for c in names if names[c] is None and not grid.is_missing(c)]:
             notes.append(
                 f"Note: in {grid.source}, column {shown(grid.name(column))} has values that the "
                 f"learner has not seen, which set none of its inputs: {listed(unseen)}."
@@ -163,25 +163,27 @@ def require_no_words(grid: Grid, roles: Roles, chosen: set[int]) -> None:
     raise needing(problem, hint, categories=picks)
 
 
-def without_missing(grid: Grid, roles: Roles, chosen: set[int], skips: bool) -> Grid:
+def without_missing(
+    grid: Grid, roles: Roles, chosen: set[int], skips: bool, is_first: bool
+) -> Grid:
     """Leave out the rows with a missing cell, or else refuse one that is not a category's."""
     used = [c for c in (*roles.inputs, roles.label) if c is not None and (skips or c not in chosen)]
-    if not (words := _words(grid, used)):
+    if not (missing := set(filter(grid.is_missing, _words(grid, used)))):
         return grid
-    gaps: dict[int, int] = {}  # each row's first
-    for column in reversed(used):
-        missing = {c for c in words.intersection(grid.cells(column)) if grid.is_missing(c, column)}
-        gaps |= {t: column for t, row in enumerate(grid.rows) if row[column] in missing}
-    kept = [t for t in range(len(grid.rows)) if t not in gaps]
-    if not gaps or (skips and kept):
+    kept = [t for t, row in enumerate(grid.picked(used)) if missing.isdisjoint(row)]
+    if skips and kept:
         return grid.only(kept)
-    t, column = min(gaps.items())
-    problem = f"{grid.place(t, column)}: the value is missing ({shown(grid.rows[t][column])})"
+    place, cell = grid.first(used, missing)
+    problem, count = f"{place}: the value is missing ({shown(cell)})", len(grid.rows)
     hint = "fill it in or remove the row, or pick other columns with --columns"
-    if not kept:
-        raise needing(problem, f"{hint}; no row is whole, and only --categories allows for gaps")
-    hint += f", or leave out {len(gaps):,} of the {len(grid.rows):,} rows with --skip-missing"
-    raise needing(problem, hint, skip_missing=True)
+    if kept:
+        hint += f", or leave out {count - len(kept):,} of the {count:,} rows with --skip-missing"
+        raise needing(problem, hint, skip_missing=True)
+    holes = {c: sum(cell in missing for cell in grid.cells(c)) for c in used}
+    rest = [c for c in roles.inputs if 2 * holes.get(c, 0) < max(holes.values())]
+    if not (rest and is_first):
+        raise needing(problem, hint)
+    raise needing(f"{problem}, and no row is whole", hint, columns=join_picks(map(grid.name, rest)))
 
 
 def require_one_reading(grid: Grid, numeric: Sequence[int]) -> None:
