@@ -15,7 +15,6 @@ CASES = {
     "iris": (["check", IRIS], []),
     "iris-winnow": (["check", IRIS, "--transfer", "threshold"], []),
     "d1": (["check", "-"], labelled(points(1, 1000, 300))),
-    "d3": (["check", "-", "-d", 3], labelled(points(3, 10, 18))),
     "d4": (["check", "-", "-d", 4], labelled(points(4, 3, 10))),
     "neuron": (["check", "-", "--neuron"], [[v % 2 for v in x] for x in points(9, 9, 500)]),
 }
