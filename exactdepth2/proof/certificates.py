@@ -15,6 +15,8 @@ from exactdepth2.data.text import FileName, source_name
 from exactdepth2.data.writer import FileKind, write_folder
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.learn.networks import network_to_json
+from exactdepth2.learn.settings import options_of, resolve
+from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.paper.transfers import TRANSFERS
 from exactdepth2.precision import ZERO
 from exactdepth2.proof.case import Case
@@ -97,6 +99,7 @@ def _given(case: Case, evidence: Evidence) -> dict[str, object]:
     vectors = evidence.integer_weights.vectors if evidence.integer_weights else []
     prefixes = evidence.prefixes
     return {
+        "own": _own_choices(case),
         "xs": [list(map(text, x)) for x, _ in case.examples],
         "ys": [text(y) for _, y in case.examples],
         "witnesses": {
@@ -105,6 +108,18 @@ def _given(case: Case, evidence: Evidence) -> dict[str, object]:
             "prefixes": [{"trials": t, **bracket(prefixes[t])} for t in sorted(prefixes)],
         },
     }
+
+
+def _own_choices(case: Case) -> list[str]:
+    """What is not the profile's. The verifier holds all else to the profile, as it knows that."""
+    settings = case.settings
+    options = options_of(settings.to_json() | dict.fromkeys(("P", "C", "rate")))
+    is_own = {
+        "C": not settings.neuron and paper_box(settings.d, settings.P) != settings.C,
+        "rate": resolve(1, options, default_range=1).rule.rate != settings.rule.rate,
+        "constants": case.tested_constants != settings.rule.constants,
+    }
+    return [name for name in is_own if is_own[name]]
 
 
 def _content(command: str, body: Mapping[str, Any], given: Mapping[str, object]) -> bytes:

@@ -61,6 +61,23 @@ def test_the_errata_certificate_has_their_json(command):
     assert command("errata E9 --json --certificate out").json == stored("out")["report"]
 
 
+@pytest.mark.parametrize(
+    ("flags", "own"),
+    [
+        ("--rate 1/4 --constants 1/16,1/12 -C 13824", []),
+        ("--neuron -C 2 --rate 1/5", ["rate"]),
+        ("-C 2 --constants 1/20,1", ["C", "constants"]),
+        (
+            "--transfer threshold --profile printed --rate 2 --constants 1/99,9",
+            ["rate", "constants"],
+        ),
+    ],
+)
+def test_it_says_which_settings_are_not_the_profiles(command, flags, own):
+    command(f"check data -P 3 {flags} --certificate out", data="1,1\n0,0\n")
+    assert (stored("out")["own"], command("verify out").status) == (own, 0)
+
+
 def test_the_fits_of_prefixes_are_stored_and_verify(command):
     """These constants leave so little overhead that the first trials need their own L_opt."""
     flags = "--neuron --transfer identity -U 1 --constants 1,3/2"
