@@ -173,9 +173,17 @@ BUGS = [
     ),
     *_in(
         "volumes",
+        "geometry/cones.py",
+        {
+            "a pyramid over 3, not 6": ("6 * 2**3", "3 * 2**3"),
+            "a fan without its later triangles": ("for ray in others:", "for ray in others[:1]:"),
+        },
+    ),
+    *_in(
+        "volumes",
         "geometry/volumes.py",
         {
-            "every volume halved": ("factorial(d + 1) << d + 1", "factorial(d + 1) << d + 2"),
+            "a volume halved for d = 1": ("factorial(d + 1) << d + 1", "factorial(d + 1) << d + 2"),
             "a triangle's area off by one": ("+ abs(determinant) *", "+ abs(determinant + 1) *"),
             "a height without its offset": ("height * end - offset * ray[axis]", "height * end"),
             "a pyramid over 12": ("(24 * 2**4)", "(12 * 2**4)"),

@@ -11,7 +11,8 @@ def sound():
 
 
 @pytest.mark.parametrize(
-    "name", ["2*b in (1)", "b too large", "a lower bound above the upper", "every volume halved"]
+    "name",
+    ["2*b in (1)", "b too large", "a lower bound above the upper", "a pyramid over 3, not 6"],
 )
 def test_a_report_that_a_bug_changed_is_rejected(name, sound):
     (bug,) = (bug for bug in BUGS if bug.name == name)
