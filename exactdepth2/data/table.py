@@ -35,6 +35,8 @@ class Table:
     grid: Grid = field(compare=False)
     roles: Roles = field(compare=False)
     skipped: int = field(compare=False)
+    like: Layout | None = field(compare=False, default=None)
+    """The earlier table's layout, if this one was read by it."""
 
     def __len__(self) -> int:
         return len(self.patterns)
@@ -114,6 +116,10 @@ def _counted(count: int, noun: str) -> str:
 def table_of(grid: Grid, picks: Picks, like: Layout | None, labelled: bool) -> Table:
     if like is None:
         return _first_table(grid, picks, labelled)
+    return dataclasses.replace(_table_like(grid, picks, like, labelled), like=like)
+
+
+def _table_like(grid: Grid, picks: Picks, like: Layout, labelled: bool) -> Table:
     if isinstance(picks.scale, fmpq) and picks.scale != like.factor:
         raise InputError(
             f"the learner was saved with scale = {shown(text(like.factor))}, not "

@@ -115,7 +115,7 @@ def as_table(
         xs = rescaled(xs, given)
     elif given not in (None, "auto", own.scale):
         raise InputError(f"the table was read with the scale {brief(own.factor)}; give only one")
-    if like is None or like == xs.layout:
+    if like is None or like in (xs.layout, xs.like):
         return xs
     flags: dict[str, Any] = {**own.flags, "positive": own.positive, "scale": xs.layout.scale}
     return table_of(xs.grid, Picks(**flags), like, labelled)
