@@ -19,6 +19,11 @@ class Result(NamedTuple):
     def json(self):
         return json.loads(self.out)
 
+    @property
+    def said(self):
+        """Standard error, less the lines that say how a table was read."""
+        return "".join(line for line in self.err.splitlines(True) if not line.startswith("Read "))
+
 
 @pytest.fixture
 def command(capsys, tmp_path, monkeypatch):

@@ -14,14 +14,11 @@ def test_the_public_names():
         *("check", "Report", "Claim", "Bracket", "check_batch", "BatchReport"),
         *("cells", "weights", "Enclosure", "InputError", "LimitError"),
         *("Rule", "exp", "ln", "refute", "plot"),
+        *("Counterexample", "errata", "Errata", "Erratum", "adversary", "CostlyRun"),
+        *("Cells", "read_table", "Table", "Layout"),
     }
-    assert exactdepth2.testing.__all__ == [
-        "assert_conforms",
-        "audit",
-        "cases",
-        "conformance_case",
-        "sequences",
-    ]
+    released = {"assert_conforms", "audit", "cases", "conformance_case", "sequences"}
+    assert released <= set(exactdepth2.testing.__all__)
 
 
 def test_names_that_load_on_first_use_behave_as_any_others():

@@ -4,120 +4,100 @@ from typing import Any
 
 import click
 
-from exactdepth2.cli import options, output
+from exactdepth2.cli import options, output, tables
 from exactdepth2.cli.output import Status
-from exactdepth2.data.scales import read_box, read_max_blocks
-from exactdepth2.data.text import source_name
+from exactdepth2.data.writer import declare
 from exactdepth2.errors import InputError
-from exactdepth2.geometry.cells import (
-    arrange,
-    cells_in_order,
-    forecast,
-    label_of,
-    sorted_cells,
-    spell_labels,
-)
-from exactdepth2.geometry.cuts import Cell
-from exactdepth2.geometry.vectors import Vector
-from exactdepth2.geometry.weights import arrange_for_weights, cramer_bound, verified_weights
-from exactdepth2.paper.lemmas import paper_box
-from exactdepth2.pictures import files as plots
-from exactdepth2.progress import track
+from exactdepth2.geometry.weights import cramer_bound
+from exactdepth2.learn.cells import Cells
+from exactdepth2.pictures.plot import PICTURE
+from exactdepth2.pictures.plot import plot as draw
 from exactdepth2.rationals import json_integer, text
 
-_PLOTTED_POINTS = 40
-"""A picture shows no label as long as this, so it needs no more of one."""
-
 _shared = options.together(
-    options.range_, options.max_blocks, options.point_table, options.all_rows, options.as_json
+    options.range_, options.max_blocks, options.all_rows, options.as_json, tables.point_table
 )
 
 
-@click.command()
+@options.command
 @click.argument("points")
 @options.box
-@_shared
 @options.plot
-def cells(points: str, plot: str | None, **flags: Any) -> Status:
+@_shared
+def cells(
+    points: str,
+    reader: tables.Reader,
+    plot: str | None,
+    all_rows: bool,
+    as_json: bool,
+    **settings: Any,
+) -> Status:
     """Cut the box by POINTS, and give each cell's exact volume.
 
     Character i of a cell's label is its output on point i.
     """
-    vectors, P = options.load_points(points, flags)
-    d = len(vectors[0])
-    if plot and d > 2:
+    declare([points], [(plot, PICTURE)])
+    table = reader.points(points)
+    if plot and (d := table.layout.inputs) > 2:
         raise InputError(f"--plot draws d = 1 and d = 2, not d = {d}; pick two with --columns")
-    C = read_box(flags["box"], d, P)
-    output.announce(forecast([vectors], d, None))
-    arrangement = arrange(vectors, C, read_max_blocks(flags["max_blocks"], d))
-    heading = f"{len(arrangement):,} cells: d = {d}, P = {text(P)}, C = {text(C)}\n"
-
-    def row(cell: Cell) -> list[str]:
-        return [label_of(cell, vectors), str(cell.volume)]
-
-    if flags["as_json"] or flags["all_rows"]:
-        labelled = track(sorted_cells(arrangement), "Measuring")
-        measured = ((label, str(cell.volume)) for label, cell in labelled)
-        rows, status = output.until_stopped(measured, "cell")
-        if flags["as_json"]:
-            listed = [{"label": label, "volume": volume} for label, volume in rows]
-            body = {"cells": listed, "complete": status == Status.WELL}
-            output.print_json("cells", {"d": d, "P": text(P), "C": text(C)}, body)
-        else:
-            click.echo(heading)
-            output.print_table(["label", "volume"], rows)
-    else:
-        status = Status.WELL
+    found, status = Cells(table, **settings), Status.WELL
+    heading = "{:,} cells: d = {d}, P = {P}, C = {C}\n".format(len(found), **found.settings)
+    if as_json or all_rows:
+        volumes, status = output.whole_or_part(lambda: found.volumes(str))
+        rows = list(zip(found.labels(), volumes, strict=False))
+    if as_json:
+        listed = [{"label": label, "volume": volume} for label, volume in rows]
+        output.print_json("cells", found.settings, {"cells": listed, "complete": not status})
+    elif all_rows:
         click.echo(heading)
-        output.print_table(["label", "volume"], cells_in_order(arrangement), False, row)
-    if plot and status == Status.WELL:
-        from exactdepth2.pictures.cells import draw
-
-        start = vectors[:_PLOTTED_POINTS]
-        shapes = [(label_of(cell, start), cell) for cell in cells_in_order(arrangement)]
-        plots.save(draw(shapes, vectors, C, source_name(points)), plot)
+        output.print_table(["label", "volume"], rows)
+    else:
+        click.echo(heading)
+        every = range(len(found))
+        output.print_table(
+            ["label", "volume"], every, False, lambda i: [found.label(i), text(found.volume(i))]
+        )
+    if plot and not status:
+        draw(found, plot, table.source)
     return status
 
 
-@click.command()
+@options.command
 @click.argument("points")
 @click.option("--minimal", is_flag=True, help="Make each cell's largest weight as small as can be.")
 @_shared
-def weights(points: str, minimal: bool, **flags: Any) -> Status:
+def weights(
+    points: str,
+    reader: tables.Reader,
+    minimal: bool,
+    all_rows: bool,
+    as_json: bool,
+    **settings: Any,
+) -> Status:
     """Give integer weights for each cell of POINTS (Lemma 3.3)."""
-    vectors, P = options.load_points(points, flags)
-    d = len(vectors[0])
-    output.announce(forecast([vectors], d, None))
-    room = read_max_blocks(flags["max_blocks"], d)
-    arrangement = arrange_for_weights(vectors, room)
-    verified = verified_weights(arrangement, minimal)
-    found, status = output.until_stopped(verified, "cell")
-    largest = max(abs(c) for _, vector in found for c in vector)
-    spell = spell_labels(arrangement, vectors)
-
-    def row(cell: tuple[int, Vector]) -> list[str]:
-        label, vector = cell
-        return [spell(label), *map(text, vector)]
-
-    if flags["as_json"]:
+    found = Cells(reader.points(points), **settings)
+    vectors, status = output.whole_or_part(lambda: found.weights(minimal))
+    d, largest = len(vectors[0]) - 1, max(abs(c) for vector in vectors for c in vector)
+    cramer, bound = text(cramer_bound(d, found.range)), text(found.box)
+    if as_json:
+        pairs = zip(found.labels(), vectors, strict=False)
         body = {
-            "cells": [
-                {"label": spell(label), "weights": [json_integer(c) for c in vector]}
-                for label, vector in found
-            ],
+            "cells": [{"label": label, "weights": [*map(json_integer, c)]} for label, c in pairs],
             "largest": json_integer(largest),
-            "cramer_bound": text(cramer_bound(d, P)),
-            "bound": text(paper_box(d, P)),
-            "complete": status == Status.WELL,
+            "cramer_bound": cramer,
+            "bound": bound,
+            "complete": not status,
         }
-        output.print_json("weights", {"d": d, "P": text(P), "minimal": minimal}, body)
+        stated = {name: value for name, value in found.settings.items() if name != "C"}
+        output.print_json("weights", stated | {"minimal": minimal}, body)
     else:
-        click.echo(f"{len(arrangement):,} cells: d = {d}, P = {text(P)}\n")
-        headings = ["label", *(f">c{i}" for i in range(d + 1))]
-        output.print_table(headings, found, flags["all_rows"], row)
-        so_far = "" if status == Status.WELL else " so far"
+        click.echo(f"{len(found):,} cells: d = {d}, P = {text(found.range)}\n")
+        headings, every = ["label", *(f">c{i}" for i in range(d + 1))], range(len(vectors))
+        output.print_table(
+            headings, every, all_rows, lambda i: [found.label(i), *map(text, vectors[i])]
+        )
         click.echo(
-            f"\nThe largest weight{so_far} is {text(largest)}. Cramer's rule allows "
-            f"{text(cramer_bound(d, P))}, and Lemma 3.3 allows {text(paper_box(d, P))}."
+            f"\nThe largest weight{' so far' if status else ''} is {text(largest)}. "
+            f"Cramer's rule allows {cramer}, and Lemma 3.3 allows {bound}."
         )
     return status

@@ -21,6 +21,7 @@ from exactdepth2.cli import (
     validate,
     verify,
 )
+from exactdepth2.cli.help import GroupedCommands
 from exactdepth2.cli.output import Status, Terminal, message
 from exactdepth2.cli.signals import interruptibly
 from exactdepth2.cli.streams import Stream
@@ -46,7 +47,9 @@ COMMANDS = [
 ]
 
 
-@click.group(commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=GroupedCommands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="exactdepth2")
 def exactdepth2() -> None:
     """Auer, Kwek, Maass and Warmuth's depth-two learners (COLT 1996), in exact arithmetic.
@@ -61,7 +64,7 @@ def execute(arguments: Sequence[str]) -> int:
     try:
         with (
             watched_by(Terminal()),
-            exactdepth2.make_context("exactdepth2", list(arguments)) as context,
+            exactdepth2.make_context("exactdepth2", list(arguments), obj=arguments) as context,
         ):
             return int(exactdepth2.invoke(context) or Status.WELL)
     except click.exceptions.Exit as done:

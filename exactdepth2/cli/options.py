@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import click
 
+from exactdepth2.cli.help import GroupedFlags
 from exactdepth2.cli.output import add_setting, announce
 from exactdepth2.data import tables
 from exactdepth2.data.formats import FORMATS
@@ -19,7 +20,7 @@ from exactdepth2.learn.examples import Example, forecast_blocks, read_examples, 
 from exactdepth2.learn.settings import PROFILES, Options, Settings, read_constants, read_digits
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.transfers import TRANSFERS
-from exactdepth2.pictures.files import require_drawable
+from exactdepth2.pictures.plot import require_drawable
 from exactdepth2.rationals import brief, text
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -41,10 +42,20 @@ def _number(*names: str, help: str) -> Callable[[Command], Command]:
     return click.option(*names, metavar="NUMBER", help=help)
 
 
+def _drawable(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
+    if path is not None:
+        require_drawable(path)
+    return path
+
+
+def command(function: Callable[..., Any]) -> click.Command:
+    return click.command(cls=GroupedFlags)(function)
+
+
 plot = click.option(
     "--plot",
     metavar="FILE",
-    callback=lambda _, __, path: require_drawable(path),
+    callback=_drawable,
     help="Draw a .png, .svg or .pdf picture.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -95,6 +106,12 @@ cluster = together(
     _number("--workers", help="Spread the blocks over this many local processes."),
     click.option("--scheduler", metavar="ADDRESS", help="Spread the blocks over a Dask cluster."),
 )
+
+
+def settings(as_json: bool, **flags: Any) -> Options:
+    """The learner's flags as keywords. The library knows the defaults; a table has fewer digits."""
+    given = {name: flag for name, flag in flags.items() if flag is not None and flag is not False}
+    return cast(Options, given if as_json else {"digits": 6} | given)
 
 
 def places(flags: Flags) -> int:

@@ -16,7 +16,7 @@ from exactdepth2.learn.engine.cost import Cost
 from exactdepth2.memory import room
 from exactdepth2.progress import Watcher
 from exactdepth2.proof.formatting import as_text
-from exactdepth2.proof.report_table import Sheet, table
+from exactdepth2.proof.report_table import table
 from exactdepth2.proof.verdicts import Claim
 from exactdepth2.stops import STOPS
 
@@ -88,18 +88,19 @@ def print_table(
     left_out = 0 if whole else len(items) - 2 * _ROWS_AT_EACH_END
     if left_out > 1:
         first, last = items[:_ROWS_AT_EACH_END], items[-_ROWS_AT_EACH_END:]
-        click.echo(table(headings, [*map(row, first), ["..."], *map(row, last)], _width()))
+        click.echo(table(headings, [*map(row, first), ["..."], *map(row, last)], width()))
         click.echo(f"({left_out:,} rows left out; --all or --json prints them)")
     else:
-        click.echo(table(headings, list(map(row, items)), _width()))
+        click.echo(table(headings, list(map(row, items)), width()))
 
 
-def print_sheet(sheet: Sheet) -> None:
+def print_sheet(result: Any) -> None:
+    """A result that has `text(width)`, with its advice in flags."""
     _bars.close()
-    click.echo(in_flags(sheet.text(_width())))
+    click.echo(in_flags(result.text(width())))
 
 
-def _width() -> int | None:
+def width() -> int | None:
     """A pipe has none, and folding would break numbers apart."""
     return shutil.get_terminal_size().columns if sys.stdout and sys.stdout.isatty() else None
 

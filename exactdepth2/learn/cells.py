@@ -1,61 +1,114 @@
-"""The geometry of a list of points, as users ask for it."""
+"""The cells of a list of points, as users ask for them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
+from typing import Any, TypeAlias
 
-from exactdepth2.data.frames import Form
 from exactdepth2.data.scales import read_box, read_max_blocks, read_points
-from exactdepth2.geometry.cells import arrange, sorted_cells
-from exactdepth2.geometry.vectors import Vector
-from exactdepth2.geometry.weights import find_weights
-from exactdepth2.rationals import Number, fraction, sequence
+from exactdepth2.data.tables import Table, as_table
+from exactdepth2.errors import InputError
+from exactdepth2.geometry.cells import arrange, cells_in_order, label_of, sorted_cells
+from exactdepth2.geometry.weights import verified_weights
+from exactdepth2.learn.engine.forecast import announce_cells
+from exactdepth2.paper.lemmas import paper_box
+from exactdepth2.progress import track
+from exactdepth2.rationals import Number, fraction, text
+from exactdepth2.stops import collected
+
+Points: TypeAlias = Table | Iterable[Iterable[Number]]
+
+
+class Cells:
+    """The cells that `points` cut from a box, in the order of their labels.
+
+    Character i of a label is the output on point i. `range` is P, by default the largest coordinate
+    in size. `box` is C, by default (8Pd)^(3d). The points are multiplied by `scale` first. Labels
+    and volumes are found only when they are asked for.
+
+    >>> found = Cells([[0]], box=1)
+    >>> len(found), found.label(1), found.volume(1)
+    (2, '1', Fraction(3, 1))
+    """
+
+    def __init__(
+        self,
+        points: Points,
+        *,
+        range: Number | None = None,
+        box: Number | None = None,
+        max_blocks: int | None = None,
+        scale: Number | None = None,
+    ) -> None:
+        table = as_table(points, scale=scale, labelled=False, name="points")
+        self.points, self.range = read_points(
+            table.patterns, range, table.place, table.scale, table.written
+        )
+        d = len(self.points[0])
+        self.box = read_box(box, d, self.range)
+        self.settings = {"d": d, "P": text(self.range), "C": text(self.box)} | table.layout.stated()
+        announce_cells(self.points)
+        self._arrangement = arrange(self.points, self.box, read_max_blocks(max_blocks, d))
+        self.cones = cells_in_order(self._arrangement)
+
+    def __len__(self) -> int:
+        return len(self.cones)
+
+    def __repr__(self) -> str:
+        return f"<Cells: {len(self):,} of {len(self.points):,} points, d = {self.settings['d']}>"
+
+    def label(self, index: int) -> str:
+        return label_of(self.cones[index], self.points)
+
+    def volume(self, index: int) -> Fraction:
+        return fraction(self.cones[index].volume)
+
+    def labels(self) -> list[str]:
+        return [label for label, _ in sorted_cells(self._arrangement)]
+
+    def volumes(self, kind: Callable[[Any], Any] = fraction) -> list[Any]:
+        """As fractions, or with `kind=str` as their text, which is quicker."""
+        return collected((kind(cone.volume) for cone in track(self.cones, "Measuring")), "cell")
+
+    def weights(self, minimal: bool = False) -> list[tuple[int, ...]]:
+        """Integer weights for each cell, as the function `weights` describes them."""
+        if self.box != paper_box(len(self.points[0]), self.range):
+            raise InputError("weights are found in Lemma 3.3's box; leave out `box`")
+        return collected((c for _, c in verified_weights(self._arrangement, minimal)), "cell")
 
 
 def cells(
-    points: Iterable[Iterable[Number]],
+    points: Points,
     *,
     range: Number | None = None,
     box: Number | None = None,
     max_blocks: int | None = None,
     scale: Number | None = None,
 ) -> dict[str, Fraction]:
-    """The volume of each cell, by label; character i of a label is the output on point i.
-
-    `range` is P, by default the largest coordinate in size. `box` is C, by default (8Pd)^(3d).
-    The points are multiplied by `scale` first.
+    """The volume of each of the `Cells`, by label.
 
     >>> cells([[0]], box=1)
     {'0': Fraction(6, 1), '1': Fraction(3, 1)}
     """
-    vectors, P = _read(points, range, scale)
-    d = len(vectors[0])
-    arrangement = arrange(vectors, read_box(box, d, P), read_max_blocks(max_blocks, d))
-    return {label: fraction(cell.volume) for label, cell in sorted_cells(arrangement)}
+    found = Cells(points, range=range, box=box, max_blocks=max_blocks, scale=scale)
+    return dict(zip(found.labels(), found.volumes(), strict=True))
 
 
 def weights(
-    points: Iterable[Iterable[Number]],
+    points: Points,
     *,
     minimal: bool = False,
     range: Number | None = None,
     max_blocks: int | None = None,
     scale: Number | None = None,
 ) -> dict[str, tuple[int, ...]]:
-    """Integer weights (c₀, …, c_d) for each cell, by label; character i is the output on point i.
+    """Integer weights (c₀, …, c_d) for each of the `Cells`, by label.
 
     Each vector is verified on every point, and has all |cᵢ| ≤ (d+1)^((d+1)/2)·P^d, far within
     Lemma 3.3's C. With `minimal`, max |cᵢ| is the least possible, and among equals the vector is
-    the lexicographically first. `range` is P, by default the largest coordinate in size.
+    the lexicographically first.
 
     >>> weights([[2], [3]], minimal=True)
     {'00': (0, 0), '01': (-2, 1), '10': (3, -1), '11': (-1, 1)}
     """
-    vectors, _ = _read(points, range, scale)
-    return find_weights(vectors, minimal, read_max_blocks(max_blocks, len(vectors[0])))
-
-
-def _read(
-    points: Iterable[Iterable[Number]], P: Number | None, scale: Number | None
-) -> tuple[list[Vector], int]:
-    form, rows = Form.of(sequence(points, "points"), scale, "points[{}][{}]".format)
-    return read_points(rows, P, scale=form.factor)
+    found = Cells(points, range=range, max_blocks=max_blocks, scale=scale)
+    return dict(zip(found.labels(), found.weights(minimal), strict=True))

@@ -1,7 +1,6 @@
 """The cut box for d = 1, and its unfolded walls for d = 2, shaded by the cells' volumes."""
 
 from collections.abc import Sequence
-from math import floor
 from statistics import median_low
 from typing import NamedTuple
 
@@ -15,11 +14,15 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.path import Path
 
-from exactdepth2.geometry.cuts import Cell
-from exactdepth2.geometry.vectors import Vector
+from exactdepth2.errors import InputError
+from exactdepth2.geometry.cells import label_of
+from exactdepth2.learn.cells import Cells
 from exactdepth2.pictures.outlines import HALF, Point, clip, corners, in_order
-from exactdepth2.pictures.style import GREY, exponent, plain, power, styled, whole_ticks
+from exactdepth2.pictures.style import GREY, exponent, plain, power, styled, unit_for, whole_ticks
+from exactdepth2.rationals import rational
 
+_LABELLED_POINTS = 40
+"""A picture shows no label as long as this, so it needs no more of one."""
 _NAMES = ("c₀", "c₁", "c₂")
 _QUADRANTS = ((1, 1), (1, -1), (-1, 1), (-1, -1))
 
@@ -62,16 +65,20 @@ _WALLS = (
 
 
 @styled()
-def draw(
-    cells: Sequence[tuple[str, Cell]], points: Sequence[Vector], C: int, source: str
-) -> Figure:
-    """`cells` are the labelled cells of `points`, and `source` names the points."""
+def draw(found: Cells, source: str) -> Figure:
+    """`source` names the points."""
+    points, C = found.points, found.box
     d, half_side = len(points[0]), C + HALF
+    if d > 2:
+        raise InputError(f"cells are drawn for d = 1 and d = 2, not d = {d}; pick two columns")
+    cells = [(label_of(cell, points[:_LABELLED_POINTS]), cell) for cell in found.cones]
     solids = [_Shape(label, exponent(cell.volume), corners(cell.rays, C)) for label, cell in cells]
     # The hyperplane of x leans only 1/|x| from the c₀ axis, so large inputs need a closer look.
     zoom = median_low(max(map(abs, point)) for point in points) // 4
     has_zoom = zoom >= 3
-    widths = [5.2 if d == 1 else 7.2] + [4.6] * has_zoom
+    widths = [5.2 if d == 1 else 7.2]
+    if has_zoom:
+        widths.append(4.6)
     figure = Figure(figsize=(sum(widths) + 1.3, 5.6))
     panels = list(figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0])
     scale = _draw_colour_bar(figure, panels, [solid.shade for solid in solids])
@@ -93,7 +100,7 @@ def draw(
         _draw_window(panels[1], [part for part in parts if part.outline], scale, window, names)
         panels[1].set_title(f"{about} {power(exponent(fmpq(zoom)))} times")
     size = f"= {C:,}" if C < 10**12 else f"≈ {power(exponent(fmpq(C)))}"
-    count = f"{len(cells):,} cell{'s' * (len(cells) > 1)}"
+    count = f"{len(cells):,} cell{'s' if len(cells) > 1 else ''}"
     figure.suptitle(f"{plain(source)}: {count}, d = {d}, C {size}")
     return figure
 
@@ -157,11 +164,9 @@ def _draw_window(
     """Coordinates that would be long, or beyond floats, are in units of a power of ten."""
     units = []
     for axis, half_side, name in zip("xy", half_sides, names, strict=True):
-        size = floor(exponent(half_side))
-        size = 0 if -2 <= size <= 3 else size
-        units.append(fmpq(10) ** size)
-        end = float(half_side / units[-1])
-        label = f"{name}, in units of {power(size)}" if size else name
+        unit, words = unit_for([half_side])
+        units.append(rational(unit))
+        end, label = float(half_side / units[-1]), name + words
         axes.set(**{f"{axis}lim": (-end, end), f"{axis}label": label})
     axes.set_box_aspect(1)
     axes.spines[:].set_visible(True)

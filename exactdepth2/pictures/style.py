@@ -1,7 +1,9 @@
 """What the pictures share: their look, users' text, and axes for numbers of any size."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
+from itertools import accumulate
 from math import ceil, floor, inf, isfinite, log10
 from typing import NamedTuple
 
@@ -10,6 +12,9 @@ from flint import fmpq
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from exactdepth2.rationals import rational, significant
+
+BEYOND_FLOATS = "10³⁰⁸+"
 BLUE, ORANGE, RED, GREY = "#0072b2", "#e69f00", "#cc1111", "#777777"
 
 _SETTINGS = {
@@ -32,10 +37,10 @@ def styled() -> Iterator[None]:
         yield
 
 
-def plain(name: str) -> str:
+def plain(name: str, most: int = 50) -> str:
     """A user's text, short and with control characters spelt out; XML forbids most of them."""
     spelt = name if name.isprintable() else repr(name)
-    return spelt if len(spelt) <= 50 else f"{spelt[:20]}…{spelt[-29:]}"
+    return spelt if len(spelt) <= most else f"{spelt[:20]}…{spelt[21 - most :]}"
 
 
 def exponent(value: fmpq) -> float:
@@ -66,6 +71,51 @@ def count_trials(axes: Axes, trials: int) -> None:
     margin = max(0.5, trials / 25)
     axes.set_xlim(1 - margin, trials + margin)
     axes.set_xticks(whole_ticks(1, trials, 5) if trials > 1 else [1])
+
+
+def floats(values: Iterable[Fraction]) -> list[float]:
+    return [float(significant(value, 17)) for value in values]  # a huge one becomes infinite
+
+
+def totals(losses: Iterable[Fraction]) -> list[float]:
+    return floats(accumulate(losses))
+
+
+def unit_for(values: Iterable[Fraction | fmpq]) -> tuple[Fraction, str]:
+    """A power of ten that keeps an axis's numbers short and within floats, and words for it."""
+    largest = rational(max(map(abs, values), default=0))
+    size = floor(exponent(largest)) if largest else 0
+    if -2 <= size <= 3:
+        return Fraction(1), ""
+    return Fraction(10) ** size, f", in units of {power(size)}"
+
+
+def draw_by_trial(axes: Axes, curves: Mapping[str, Sequence[float]]) -> None:
+    """The learner's curve comes first, then its rival's, and then any bound."""
+    looks = [(BLUE, "-"), (ORANGE, "--"), ("black", ":")]
+    for (name, values), (colour, dashes) in zip(curves.items(), looks, strict=False):
+        trials, marker = range(1, len(values) + 1), "o" if len(values) <= 20 else ""
+        axes.plot(trials, values, dashes, color=colour, marker=marker, ms=4, label=name)
+    count_trials(axes, max(map(len, curves.values())))
+    axes.set_xlabel("trial")
+
+
+def draw_losses(axes: Axes, curves: Mapping[str, Sequence[float]]) -> None:
+    """Totals by trial, with the last of each in the legend."""
+    values = [value for curve in curves.values() for value in curve]
+    unit, words = unit_for(map(Fraction, filter(isfinite, values)))
+    scaled = {last_of(name, c): [value / float(unit) for value in c] for name, c in curves.items()}
+    draw_by_trial(axes, scaled)
+    top = axes.get_ylim()[1]
+    axes.set_ylim(-top / 30, top * 1.15)  # with room for the legend
+    axes.legend(loc="upper left")
+    if inf in values:
+        words += f" ({BEYOND_FLOATS} is left out)"
+    axes.set(title=f"Total loss so far{words}", gid="losses")
+
+
+def last_of(name: str, curve: Sequence[float]) -> str:
+    return f"{name}: {curve[-1]:.4g}".replace("inf", BEYOND_FLOATS)
 
 
 class LogAxis(NamedTuple):

@@ -54,7 +54,7 @@ def test_an_interrupted_check_reports_on_the_trials_that_it_finished(command, in
 
     interrupt("Learning", 3)
     stopped = command(line, data="".join(rows))
-    assert (stopped.status, stopped.err) == (130, "Interrupted after 3 trials.\n")
+    assert (stopped.status, stopped.said) == (130, "Interrupted on trial 4.\n")
     assert (expected["complete"], stopped.json["complete"]) == (True, False)
     for name in ("total_loss", "comparator_loss", "blocks"):
         assert stopped.json[name] == expected[name]
@@ -171,8 +171,8 @@ def test_a_limit_in_mid_run_keeps_the_finished_trials(command):
 )
 def test_bad_input_gets_one_line(command, line, data, status, message):
     result = command(line, data=data)
-    assert (result.status, result.out, result.err.count("\n")) == (status, "", 1)
-    assert message in result.err
+    assert (result.status, result.out, result.said.count("\n")) == (status, "", 1)
+    assert message in result.said
 
 
 @pytest.mark.parametrize(
@@ -189,8 +189,8 @@ def test_bad_input_gets_one_line(command, line, data, status, message):
 )
 def test_bad_json_gets_one_line(command, network, status, message):
     result = command("check data --neuron --against net", data="1,0,1\n", net=network)
-    assert (result.status, result.err.count("\n")) == (status, 1)
-    assert message in result.err
+    assert (result.status, result.said.count("\n")) == (status, 1)
+    assert message in result.said
 
 
 ANYTHING = st.recursive(
@@ -217,7 +217,7 @@ NETWORK = st.fixed_dictionaries(
 @given((NETWORK | ANYTHING).map(json.dumps) | st.text())
 def test_no_network_file_gives_a_traceback(command, text):
     result = command("check data --against net", data="1,0,1\n", net=text)
-    assert result.status == 0 or (result.status in (2, 3) and result.err.count("\n") == 1)
+    assert result.status == 0 or (result.status in (2, 3) and result.said.count("\n") == 1)
 
 
 def test_help_loads_no_heavy_library():

@@ -10,18 +10,17 @@ import matplotlib
 import numpy as np
 import pytest
 
-from exactdepth2.geometry.cells import arrange, sorted_cells
-from exactdepth2.pictures import cells, claims, errors
-from exactdepth2.pictures import files as plots
-from exactdepth2.proof.check import check
+from exactdepth2 import Cells, InputError, Learner, check, plot
+from exactdepth2.pictures import cells, claims, errors, learning
+from exactdepth2.pictures.plot import save
 
 AWKWARD = "_$x^$<b>&\x1b\udc80漢"
 SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 
 
 def draw_cells(points, C):
-    labelled = sorted_cells(arrange(points, C))
-    return cells.draw(labelled, points, C, "points"), [cell.volume for _, cell in labelled]
+    found = Cells(points, box=C)
+    return cells.draw(found, "points"), found.volumes()
 
 
 def draw_check(report, source="data"):
@@ -56,7 +55,7 @@ def read_off(axes, heights):
 
 
 def svg_text(figure, folder):
-    plots.save(figure, str(folder / "picture.svg"))
+    save(figure, str(folder / "picture.svg"))
     return list(ElementTree.parse(folder / "picture.svg").getroot().itertext())
 
 
@@ -103,7 +102,7 @@ def test_the_pyramids_on_a_cells_patches_make_its_volume_for_d_2(C):
             found[shade] = found.get(shade, 0) + area * (C + 0.5) ** 2 * height / 3
     assert sum(found.values()) == pytest.approx((2 * C + 1) ** 3)
     # Cells of one volume share a shade.
-    shades = [cells.exponent(volume) for volume in volumes]
+    shades = [log10(volume.numerator) - log10(volume.denominator) for volume in volumes]
     assert found == pytest.approx({shade: shades.count(shade) * 10**shade for shade in shades})
 
 
@@ -237,8 +236,8 @@ def test_the_suffix_picks_the_format_and_the_output_is_unchanged(command, name, 
     [
         ("absent --plot a.jpg", ".png, .svg or .pdf"),
         ("absent --plot=", ".png, .svg or .pdf"),
-        ("absent --plot nowhere/a.png", "no folder 'nowhere'"),
-        ("absent --plot folder.png", "no file can be written"),
+        ("absent --plot nowhere/a.png", "a folder that exists"),
+        ("absent --plot folder.png", "is not a picture"),
         ("wide --max-blocks 1 --plot a.png", "not d = 3"),
     ],
 )
@@ -255,3 +254,47 @@ def test_a_missing_extra_gives_the_command_that_installs_it(command, monkeypatch
     assert status == 2
     assert 'pip install ".[plot]"' in err
     assert command("cells points", points="0\n").status == 0
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg", "a.pdf"])
+def test_a_picture_replaces_only_one_of_ours(command, name):
+    line = f"cells points --plot {name}"
+    assert command(line, points="0\n").status == 0
+    first = Path(name).read_bytes()
+    assert command(line, points="0\n1\n").status == 0
+    assert Path(name).read_bytes() != first
+    assert command(line, **{name: "my thesis"}).status == 2
+    assert Path(name).read_text() == "my thesis"
+
+
+@pytest.mark.parametrize(
+    ("transfer", "losses"),
+    [
+        ("logistic", [log(4 / 3)] * 3 + [log(4)]),
+        ("identity", [1 / 16] * 3 + [9 / 16]),
+        ("threshold", [0, 0, 0, 1]),
+    ],
+)
+def test_a_learner_is_drawn_beside_the_best_constant(transfer, losses):
+    """The best constant is the mean label, ¾, or for Winnow the commoner one."""
+    learner = Learner(1, range=3, transfer=transfer)
+    own = [float(learner.update([x], int(x < 3)).loss) for x in range(4)]
+    (axes,) = learning.draw(learner, "").axes
+    assert axes.lines[0].get_ydata() == pytest.approx(np.cumsum(own))
+    assert axes.lines[1].get_ydata() == pytest.approx(np.cumsum(losses))
+
+
+def test_the_plane_has_the_predictions_in_the_tables_own_units():
+    learner, xs = Learner(2, range=2, scale=10), [[0, 0], [0.2, 0], [0, 0.1]]
+    for x, y in zip(xs, [0, 1, 0], strict=True):
+        learner.update(x, y)
+    mesh, examples = learning.draw(learner, "").axes[1].collections
+    expected = [[float(learner.predict([x, y])) for x in (0, 0.1, 0.2)] for y in (0, 0.1)]
+    assert mesh.get_array().tolist() == expected
+    assert examples.get_offsets().tolist() == xs
+
+
+@pytest.mark.parametrize("result", [Learner(1, range=1), "report"])
+def test_what_has_no_picture_is_refused(result, tmp_path):
+    with pytest.raises(InputError, match=r"nothing to draw|no picture of"):
+        plot(result, tmp_path / "a.png")

@@ -121,14 +121,15 @@ def test_ctrl_c_keeps_the_finished_results(command, interrupt, line, phase, key,
     whole = command(f"{line} --json", data=TABLE, points="1,1\n0,5\n-2,3\n").json
     interrupt(phase, 2)
     part = command(f"{line} --json")
-    assert (part.status, part.err) == (130, f"Interrupted on {noun} 3.\n")
+    assert (part.status, part.said) == (130, f"Interrupted on {noun} 3.\n")
     assert (whole["complete"], part.json["complete"]) == (True, False)
     assert part.json[key] == whole[key][:2]
     table = command(f"{line} --all")
     rows = [row for row in table.out.splitlines()[2:] if row.strip()[:1].isdigit()]
     assert (table.status, len(rows)) == (130, 2)
     interrupt(phase, 0)
-    assert command(f"{line} --json") == (130, "", "")
+    none = command(f"{line} --json")
+    assert (none.status, none.out, none.said) == (130, "", "")
 
 
 def test_a_limit_on_a_later_query_keeps_the_earlier_ones(command):
@@ -138,7 +139,7 @@ def test_a_limit_on_a_later_query_keeps_the_earlier_ones(command):
     part = command(f"{line} --max-blocks 5")
     assert (part.status, part.json["complete"]) == (3, False)
     assert part.json["queries"] == whole.json["queries"][:2]
-    assert part.err.startswith("Error: on query 3, more than 5 blocks")
+    assert part.said.startswith("Error: on query 3, more than 5 blocks")
 
 
 def test_the_progress_bar_is_gone_before_the_results_are_printed(command, monkeypatch):

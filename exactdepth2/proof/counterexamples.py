@@ -1,3 +1,0 @@
-"""Moved to refute.py."""
-
-from exactdepth2.proof.refute import refute as refute
