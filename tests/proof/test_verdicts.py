@@ -58,7 +58,7 @@ def test_every_claim_with_constants_fails_for_absurd_ones(options, names):
 
 
 def test_weights_is_decided_when_a_trial_changes_them_by_an_enormous_factor(command):
-    rows = "".join(IRIS.read_text().splitlines(keepends=True)[:21])
+    rows = IRIS.read_text()
     result = command("check data -d 1 -U 1e-6 --json", data=rows)
     assert (result.status, result.json["claims"]["weights"]["verdict"]) == (0, "holds")
 
