@@ -521,7 +521,7 @@ def read(content: bytes) -> tuple[Any, Dossier | None]:
     is_check = shaped(peek(top, "report", "format"), kinds, "report.format") == kinds[0]
     places = peek(top, "report", "settings", "digits")
     require(type(places) is int and 0 <= places <= 1000, "digits must be 0 to 1,000", Unreadable)
-    more = ["xs", "ys", "witnesses", "own"] if "own" in top else ["xs", "ys", "witnesses"]
+    more = ["xs", "ys", "witnesses", "own"] if top["version"] > 1 else ["xs", "ys", "witnesses"]
     require_keys(top, ["format", "version", "report", *(more if is_check else [])], "the file")
     return top, Dossier(top) if is_check else None
 
@@ -778,8 +778,8 @@ def forced(lower: Fraction, costs: list[Vector], conflicts: list[dict[int, Fract
     raise Unsettled(f"the search of Winnow's outputs passed {MOST_BRANCHES:,} branches")
 
 
-class Experts:
-    """The cells of all projections, or a neuron's inputs. Any network is a combination of them."""
+class Basis:
+    """The experts, which are all the cells or a neuron's inputs. Any network combines them."""
 
     def __init__(self, dossier: Dossier) -> None:
         self.setup = setup = dossier.setup
@@ -863,7 +863,7 @@ DEPTH_TWO = "3-4 5 6 7-8 lemma-3.3 lemma-3.4 lemma-3.5 theorem-3.2 volume-bound 
 class Review:
     """Works out `report`: what the report of a check should be."""
 
-    def __init__(self, top: Any, dossier: Dossier, experts: Experts, digits: int, exactly: bool):
+    def __init__(self, top: Any, dossier: Dossier, basis: Basis, digits: int, exactly: bool):
         setup, table = dossier.setup, dossier.table
         self.dossier, self.setup = dossier, setup
         self.stated, self.version = top["report"], top["version"]
@@ -877,16 +877,16 @@ class Review:
         if setup.transfer == "arctan":
             inside = at_least(2 * arctan(ONE), max(abs(y) for _, y in table))
             require(inside, "a label is outside the transfer's range")
-        lower, upper = experts.best_losses(dossier)
+        lower, upper = basis.best_losses(dossier)
         use_digits(digits + dossier.drift)
-        self.rounds = learn(setup, experts.outputs, experts.shares, table, exactly)
+        self.rounds = learn(setup, basis.outputs, basis.shares, table, exactly)
         use_digits(digits)
         self.own = losses(setup, table, (trial.z for trial in self.rounds))
         self.sums = dossier.sums(dossier.comparator)
         self.other = losses(setup, table, self.sums)
         # Winnow splits and updates only on a mistake.
         self.active = [t for t, r in enumerate(self.rounds) if r.error != 0 or not setup.winnow]
-        self.judge_progress(self.judge_blocks(experts.cells) if setup.d else [])
+        self.judge_progress(self.judge_blocks(basis.cells) if setup.d else [])
         self.judge_every_comparator()
         self.judge_bounds(lower, upper)
         self.state_losses(upper[-1])
@@ -1162,12 +1162,12 @@ def confirm_check(top: Any, review: Review) -> Iterator[str]:
 def confirm(top: Any, dossier: Dossier | None) -> list[str]:
     """The lines to print. The digits are doubled until every question is answered."""
     first = digits = top["report"]["settings"]["digits"] + 30
-    experts, most = (Experts(dossier), 2000 + 2 * dossier.drift) if dossier else (None, 2000)
+    basis, most = (Basis(dossier), 2000 + 2 * dossier.drift) if dossier else (None, 2000)
     while True:
         use_digits(digits)
         try:
-            if dossier and experts:
-                return [*confirm_check(top, Review(top, dossier, experts, digits, digits > first))]
+            if dossier and basis:
+                return [*confirm_check(top, Review(top, dossier, basis, digits, digits > first))]
             return list(confirm_errata(top["report"]))
         except Unsettled as cause:
             require(not cause.args, str(cause), Unsettled)

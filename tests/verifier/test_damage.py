@@ -32,7 +32,7 @@ DAMAGE = {
     "other-format": (lambda: edited("2.certificate", "2.network"), "format must be"),
     "other-report": (lambda: edited("2.check", "2.run"), "report.format must be"),
     "later-version": (lambda: edited('"version": 1', '"version": 3'), "version must be 1 or 2"),
-    "version-2-keys": (lambda: edited('"version": 1', '"version": 2'), "must have 'prefixes'"),
+    "version-2-keys": (lambda: edited('"version": 1', '"version": 2'), "must have 'own'"),
     "repeated-key": (lambda: edited('"holds"', '"fails", "verdict": "holds"'), "appears twice"),
     "float": (lambda: edited('"N": 1', '"N": 1.0'), "settings.N must be an integer"),
     "nan": (lambda: edited('"N": 1', '"N": NaN'), "settings.N must be an integer"),

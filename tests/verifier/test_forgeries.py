@@ -112,6 +112,7 @@ FORGERIES = [
     ("winnow-conflicts", "witnesses/conflicts/0", [], "proves nothing"),
     ("winnow-conflicts", "witnesses/conflicts/0/0", [99, 1], "proves nothing"),
     ("winnow-conflicts", "witnesses/conflicts/0/0", [-1, 1], "proves nothing"),
+    ("prefixes", "own", ["rate"], "own is stated as"),
     # Prefixes.
     ("prefixes", "witnesses/prefixes", [], "is stated as"),
     ("prefixes", "witnesses/prefixes/0/trials", 0, "trials must rise"),

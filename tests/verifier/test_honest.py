@@ -121,5 +121,5 @@ def test_a_bound_that_fails_early_holds_only_in_version_1(verify):
     """It holds on the whole table, which is all that version 1 says."""
     old = stored("fails-early-version-1")
     assert old["report"]["claims"]["neuron-bound"]["verdict"] == "holds"
-    new = with_one(old, "witnesses/prefixes", []) | {"version": 2}
+    new = with_one(old, "witnesses/prefixes", []) | {"version": 2, "own": []}
     assert "verdict is stated as 'holds', but it is 'undecided'" in verify(new).out
