@@ -2,19 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import TypeAlias, Unpack
+from typing import Literal, TypeAlias, Unpack
 
-from exactdepth2.data.frames import Form
 from exactdepth2.data.json_files import json_at
-from exactdepth2.data.tables import Table
+from exactdepth2.data.tables import Table, as_table
 from exactdepth2.data.text import FileName
 from exactdepth2.learn.examples import (
     Example,
-    forecast_blocks,
     prepare,
-    read_examples,
-    read_lookahead,
 )
 from exactdepth2.learn.settings import Options, Settings, read_constants, read_digits
 from exactdepth2.paper.algorithm import Constants
@@ -64,14 +59,9 @@ def read_case(
     **settings: Unpack[Options],
 ) -> Case:
     """Read the arguments of `check`. Whatever can be refused is refused here, before the work."""
-    if isinstance(xs, Table):
-        stated = {}
-        resolved, examples = prepare(xs, settings, "lookahead" if lookahead else "online", True)
-    else:
-        form, patterns = Form.of(xs, scale)
-        read = read_lookahead if lookahead else partial(read_examples, scale=form.factor)
-        (resolved, examples), stated = read(patterns, ys, settings), form.stated()
-        forecast_blocks(resolved, examples, all_cells=True)
+    table = as_table(xs, ys, scale=scale, labelled=True)
+    model: Literal["lookahead", "online"] = "lookahead" if lookahead else "online"
+    resolved, examples = prepare(table, settings, model, all_cells=True)
     with json_at(against) as document:
         given = None if against is None else read_comparator(document, resolved, examples)
     return Case(
@@ -82,5 +72,5 @@ def read_case(
         read_claims({} if claims is None else claims),
         None if ledger is False else resolved.digits if ledger is True else read_digits(ledger),
         given if given and given.nearness else None,
-        stated,
+        table.layout.stated(),
     )

@@ -1,17 +1,17 @@
 """Theorem 4.2 on a finite distribution, by enumerating every sample, query and τ."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Unpack
 
 from flint import fmpq
 
 from exactdepth2 import limits
-from exactdepth2.data.frames import Form
+from exactdepth2.data.tables import Table, as_table
 from exactdepth2.enclosure import Enclosure, enclose
 from exactdepth2.errors import InputError, LimitError
-from exactdepth2.learn.examples import Example, read_batch
-from exactdepth2.learn.settings import Options, Settings
+from exactdepth2.learn.examples import prepare
+from exactdepth2.learn.settings import Options, Settings, shows_settings
 from exactdepth2.learn.transfers import require_premises
 from exactdepth2.paper.lemmas import most_cells
 from exactdepth2.paper.networks import weighted_sum
@@ -72,53 +72,40 @@ class BatchReport(Verdicts):
         }
 
 
+@shows_settings(without=("range", "box", "neuron", "rule", "prior"))
 def check_batch(
-    xs: Iterable[Iterable[Number]],
-    ys: Iterable[Number],
-    m: int,
+    xs: Table | Iterable[Iterable[Number]],
+    ys: Iterable[Number] | None = None,
+    m: int | None = None,
     *,
     masses: Iterable[Number] | None = None,
-    **settings: Unpack[Options],
+    scale: Number | None = None,
+    **options: Unpack[Options],
 ) -> BatchReport:
     """Check Theorem 4.2 for m examples drawn from the rows, uniformly or in proportion to `masses`.
+
+    With a table, write `check_batch(table, m=2)`; its own masses are the default.
 
     >>> report = check_batch([[0], [1]], [0, 1], 2, transfer="threshold")
     >>> report.expected_loss, report.claims["theorem-4.2"].verdict
     (Enclosure(1/2), 'holds')
     """
-    checked, examples = read_batch(Form.of(xs, None)[1], ys, settings)
-    return report_batch(checked, examples, m, read_masses(masses, len(examples)))
-
-
-def read_masses(
-    masses: Iterable[object] | None, rows: int, place: Callable[[int], str] = "masses[{}]".format
-) -> list[fmpq]:
-    """Positive numbers, divided by their sum."""
-    given: Sequence[object] = [ONE] * rows if masses is None else sequence(masses, "masses")
-    if len(given) != rows:
-        raise InputError(f"give one mass for each pattern, not {len(given)} for {rows}")
-    numbers = [rational(mass, place(row)) for row, mass in enumerate(given)]
-    for row, mass in enumerate(numbers):
-        if mass <= 0:
-            raise InputError(f"{place(row)}: a mass must be positive, not {brief(mass)}")
-    whole = sum(numbers, ZERO)
-    return [mass / whole for mass in numbers]
-
-
-def report_batch(
-    settings: Settings, examples: Sequence[Example], m: int, masses: Sequence[fmpq]
-) -> BatchReport:
-    """As `check_batch`, on checked examples and masses."""
-    m, digits = integer(m, "the sample size m", least=1), settings.digits
+    table = as_table(xs, ys, scale=scale, labelled=True)
+    settings, examples = prepare(table, options, "batch")
+    m, digits, chances = (
+        integer(m, "the sample size m", least=1),
+        settings.digits,
+        _chances(table, masses),
+    )
     _require_enumerable(settings, len(examples), m)
     require_premises(settings.rule.transfer, settings.U, (y for _, y in examples))
-    network, lower, _ = search_ahead(Case(settings, examples), masses).evidence.best
+    network, lower, _ = search_ahead(Case(settings, examples), chances).evidence.best
 
     def report(_: object) -> BatchReport:
         rule, z_stars = settings.rule, [weighted_sum(network, x) for x, _ in examples]
-        terms = list(batch_terms(settings, examples, masses, m))
+        terms = list(batch_terms(settings, examples, chances, m))
         loss, best = expectation(terms), BestLoss(1)
-        rows = zip(masses, examples, z_stars, strict=True)
+        rows = zip(chances, examples, z_stars, strict=True)
         upper = total(mass * rule.transfer.L(y, z) for mass, (_, y), z in rows)
         reading = separation(network, z_stars, settings)
         best.add(Rival([upper], reading), lower)
@@ -128,10 +115,10 @@ def report_batch(
             tally = against_the_best(stated, {1: loss}, best, lower, rule.is_printed)
             theorem = replace(claim_of(tally, digits), checked=len(terms), first_failure=None)
             bound = enclose(tally.sides[1].right, digits)
-        lookahead = list(lookahead_terms(settings, examples, masses, m))
+        lookahead = list(lookahead_terms(settings, examples, chances, m))
         return BatchReport(
             {"theorem-4.2": theorem, "conversion": conversion(terms, lookahead, digits)},
-            settings.to_batch_json(),
+            {**settings.to_batch_json(), **table.layout.stated()},
             Bracket(enclose(lower, digits), enclose(upper, digits)),
             enclose(loss, digits),
             bound,
@@ -140,6 +127,20 @@ def report_batch(
         )
 
     return decide(report, digits)
+
+
+def _chances(table: Table, masses: Iterable[Number] | None) -> list[fmpq]:
+    """The masses, which must be positive, divided by their sum."""
+    place = table.mass_place if masses is None else "masses[{}]".format
+    given = table.masses or [ONE] * len(table) if masses is None else sequence(masses, "masses")
+    if len(given) != len(table):
+        raise InputError(f"give one mass for each pattern, not {len(given)} for {len(table)}")
+    numbers = [rational(mass, f"masses[{row}]") for row, mass in enumerate(given)]
+    for row, mass in enumerate(numbers):
+        if mass <= 0:
+            raise InputError(f"{place(row)}: a mass must be positive, not {brief(mass)}")
+    whole = sum(numbers, ZERO)
+    return [mass / whole for mass in numbers]
 
 
 def _require_enumerable(settings: Settings, rows: int, m: int) -> None:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from exactdepth2.proof.formatting import describe, figure
 from exactdepth2.proof.verdicts import CLAIMS, Bracket, Claim, Verdict
@@ -107,6 +107,9 @@ class Verdicts(ABC):
         return heading + first + remarks + second + element("p", self._footnotes())
 
     @abstractmethod
+    def to_dict(self) -> dict[str, Any]: ...
+
+    @abstractmethod
     def _figures(self) -> dict[str, str]:
         """By name. Those that are empty are not shown."""
 
@@ -145,6 +148,3 @@ class Verdicts(ABC):
         yield from (f"{', '.join(names)}: {note}." for note, names in notes.items())
         if self.verdict == "not-applicable":
             yield "No claim about the learner applies, so nothing is established."
-
-
-Sheet = Verdicts  # goes when `output` takes `Verdicts`

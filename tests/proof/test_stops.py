@@ -46,7 +46,7 @@ def assert_reports_on(trials, command, monkeypatch, flags=""):
 def test_an_interrupt_between_two_claims_keeps_whole_trials(command, monkeypatch):
     stop_in(monkeypatch, Tally, "observe", lambda tally, trial, *_: trial == 4)
     stopped = assert_reports_on(3, command, monkeypatch)
-    assert (stopped.status, stopped.err) == (130, "Interrupted on trial 4.\n")
+    assert (stopped.status, stopped.said) == (130, "Interrupted on trial 4.\n")
 
 
 def test_an_interrupt_after_the_last_trial_keeps_them_all(command, monkeypatch):
@@ -69,7 +69,7 @@ def test_an_interrupt_in_a_second_attempt_keeps_the_longer_first(command, monkey
 def test_a_limit_keeps_the_trials_and_writes_no_certificate(command, monkeypatch, interrupt):
     interrupt("Learning", 3, LimitError("no room", "buy it"))
     stopped = assert_reports_on(3, command, monkeypatch, "--certificate out")
-    assert (stopped.status, "Error: on trial 4, no room; buy it" in stopped.err) == (3, True)
+    assert (stopped.status, "Error: on trial 4, no room; buy it" in stopped.said) == (3, True)
     assert ("No certificate" in stopped.err, Path("out").exists()) == (True, False)
 
 
