@@ -63,7 +63,8 @@ def check(
     many places. `certifiable` refuses at once a run that `Report.write_certificate` would refuse.
     `scale`, `workers` and `scheduler` are as for `Learner`.
 
-    If Ctrl-C or a limit stops the check, the exception's `partial` reports on the trials finished.
+    If Ctrl-C or a limit stops the check, the exception's `partial` reports on the paper's claims
+    for the trials finished.
 
     >>> report = check([[1]], ["9/10"], neuron=True, norm=1, profile="printed", digits=4)
     >>> claim = report.claims["1"]

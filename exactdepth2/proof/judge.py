@@ -65,11 +65,11 @@ class Judge:
             for name in (("1", "2", "1-all") if p.neuron or p.lookahead else unmet)
         }
         self._judged = 0, tallies
-        self._coming = rows(
-            record, p.rule, None if no_D else premises.expand(comparator, p), z_stars
-        )
+        u = None if no_D else premises.expand(comparator, p)
+        self._coming = rows(record, p.rule, u, z_stars)
         self._rows: list[Row] = []
-        self._totals: list[tuple[Real, Real]] = []
+        self._ours: list[Real] = []
+        self._theirs: list[Real] = []
         """The learner's loss and the comparator's, up to each trial."""
 
     @property
@@ -100,17 +100,21 @@ class Judge:
                 for_all.counterexample = self.evidence.comparator
         if self.case.needs_rows:
             self._rows.append(row)
-        self._totals.append((value(row.total_loss), value(row.comparator_total_loss)))
+        self._ours.append(value(row.total_loss))
+        self._theirs.append(value(row.comparator_total_loss))
         self._judged = row.trial, tallies
 
     def partial_report(self) -> Report:
-        """On the trials judged. The blocks may be gone, and L_opt is known only to be 0 or more."""
+        """On the trials judged. The blocks may be gone, and L_opt is known only to be 0 or more.
+
+        A user's own claims are left out, since they may read what is gone, or be what stopped us.
+        """
         entries = self.record.entries[: self.trials]
         self.record = self.record._replace(
             entries=entries, censuses=None, smallest_block=None, recount=None
         )
         self.evidence = Evidence(self.evidence.comparator, self.evidence.best._replace(lower=ZERO))
-        self._is_last = True
+        self.case, self._is_last = replace(self.case, claims={}), True
         return replace(self.report(None), complete=False, evidence=None)
 
     def report(self, fit_first: Callable[[int], Fit] | None) -> Report:
@@ -161,7 +165,7 @@ class Judge:
         """The comparator, and the best network found."""
         p, trials, (comparator, best, *_) = self.case.settings, self.trials, self.evidence
         separation = premises.separation(comparator, self._z_stars[:trials], p)
-        given = Rival([theirs for _, theirs in self._totals[:trials]], separation)
+        given = Rival(self._theirs[:trials], separation)
         if best.network == comparator:
             return given, given
         return given, Rival.of(best.network, self.case.examples[:trials], p)
@@ -180,7 +184,7 @@ class Judge:
                     name, p, constants, record.first_blocks, trials
                 )
         first = 1 if premises.covers_prefixes(p, constants) else trials
-        losses = {t: self._totals[t - 1][0] for t in range(first, trials + 1)}
+        losses = {t: self._ours[t - 1] for t in range(first, trials + 1)}
         prefixes: dict[int, Fit] = {}
 
         def add(t: int, found: Fit) -> None:
@@ -206,10 +210,7 @@ class Judge:
             return None if whole == 0 else used / whole
 
         p, constants, smooth = self.case.settings, self.case.tested_constants, self.case.smooth
-        (loss, comparator_loss), smallest = (
-            self._totals[self.trials - 1],
-            self.record.smallest_block,
-        )
+        loss, smallest = self._ours[self.trials - 1], self.record.smallest_block
         own = None
         if constants and smallest and p.C > 0 and not self.record.unmet.keys() & _ON_VOLUMES:
             own = theorems.from_smallest_share(p.rule, constants, smallest.volume / p.whole_volume)
@@ -219,13 +220,12 @@ class Judge:
             "bound_used": bound and part(loss, bound.at(lower)),
             "overhead_used": bound and part(loss - bound.multiple * upper, bound.overhead),
             "smallest_block_bound": own and own.at(lower),
+            "comparator_loss": None if smooth else self._theirs[self.trials - 1],
         }
-        theirs = (
-            smooth.loss(0, self.trials, p.digits) if smooth else enclose(comparator_loss, p.digits)
-        )
-        return {name: rounded(x, p.digits) for name, x in reals.items()} | {
-            "comparator_loss": theirs
-        }
+        figures = {name: rounded(x, p.digits) for name, x in reals.items()}
+        if smooth:
+            figures["comparator_loss"] = smooth.loss(0, self.trials, p.digits)
+        return figures
 
 
 def _geometry(p: Parameters, record: Ledger, weights: IntegerWeights | None) -> dict[str, Tally]:

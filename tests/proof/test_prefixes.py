@@ -62,10 +62,10 @@ def test_later_rows_do_not_excuse_a_client_that_always_says_a_half(later, fitted
 
 
 def test_the_same_holds_for_both_bounds_of_depth_two():
-    """With U = 1 and N = d = P = 1 the overheads are 2·ln 16 and 2·ln(2·1025)."""
-    claims = claims_on([0.5] * 200, [1] * 100 + [0] * 100, norm=1)
-    gain = log(2) - 4 / 3 * log(1 + 2.718281828**-1)
-    for name, overhead in [("theorem-3.2", 2 * log(16)), ("volume-bound", 2 * log(2050))]:
+    """With N = d = P = 1 the overheads are 32·ln 16 and 32·ln(2·1025), for trials 133 and 365."""
+    claims = claims_on([0.5] * 800, [1] * 400 + [0] * 400)
+    gain = log(2) - 4 / 3 * log(1 + 2.718281828**-4)
+    for name, overhead in [("theorem-3.2", 32 * log(16)), ("volume-bound", 32 * log(2050))]:
         assert claims[name].first_failure == int(overhead / gain) + 1
 
 

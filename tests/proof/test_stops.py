@@ -85,7 +85,11 @@ def test_a_stopped_check_replaces_no_finished_ledger(command, interrupt):
 def test_python_keeps_them_on_the_exception(monkeypatch, tmp_path):
     stop_in(monkeypatch, Tally, "observe", lambda tally, trial, *_: trial == 3)
     with pytest.raises(KeyboardInterrupt) as stop:
-        check([[0], [1], [2], [3]], [0, 1, 1, 0])
+        check(
+            [[0], [1], [2], [3]],
+            [0, 1, 1, 0],
+            claims={"own": lambda row: (row["volumes.left"], ">=", 0)},
+        )
     report = stop.value.partial
     assert (len(report.ledger), report.claims["1"].checked, report.best_loss.lower) == (2, 2, 0)
     with pytest.raises(InputError, match="stopped run"):
