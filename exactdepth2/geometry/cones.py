@@ -20,8 +20,6 @@ from flint import fmpq
 from exactdepth2.geometry.vectors import Vector, combined, dot, dots, primitive, side
 from exactdepth2.geometry.volumes import Constraint, Faces
 
-__all__ = ["Cone", "Crossings", "Pieces", "Vector", "dot", "side"]
-
 Crossings: TypeAlias = dict[tuple[Vector, Vector], Vector]
 """Where one hyperplane crosses edges, by their lower and upper ends. Neighbours share these."""
 

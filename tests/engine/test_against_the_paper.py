@@ -1,10 +1,12 @@
 """The trees that the product runs on are held to the paper's flat blocks, which share no code."""
 
+from random import Random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdepth2 import Learner
+from exactdepth2 import Learner, check
 from exactdepth2.paper.intervals import DIGITS
 from tests.by_the_paper import agrees, examples_of, learner_of
 from tests.sequences import PRINTED_RULES, RULES, runs
@@ -42,3 +44,21 @@ def test_same_through_the_rotations_and_replays_of_a_long_sorted_run(rule):
         assert_same_run(xs, [t // 3 % 2 for t in range(120)], options)
     finally:
         DIGITS.reset(before)
+
+
+@pytest.mark.parametrize(
+    ("N", "d", "values", "more"),
+    [
+        (1, 1, range(-9, 9), {}),
+        (2, 2, range(-3, 3), {"workers": 1}),
+        (2, 2, range(-3, 3), {"lookahead": True}),
+        (5, 2, [0, 1], {}),
+    ],
+    ids=["trees", "workers", "lookahead", "shared"],
+)
+def test_the_weights_are_seen_to_sum_to_1_when_an_update_wipes_out_nearly_all(N, d, values, more):
+    """With so small a U, a factor is about e^(±500,000)."""
+    random = Random(1)
+    xs = [random.choices(values, k=N) for _ in range(8)]
+    report = check(xs, [1, 0] * 4, fan_in=d, norm="1e-6", against={"nodes": []}, **more)
+    assert report.claims["weights"].verdict == "holds"

@@ -45,9 +45,6 @@ class Blocks(Experts):
         """Take a step in each projection. A `tentative` one is undone by the next of its kind."""
         return [step(projection) for projection in self._projections]
 
-    def prepare(self, x: Pattern) -> int:
-        return sum(self._advance(partial(Projection.prepare, x=_integers(x))))
-
     def cut(
         self, patterns: Sequence[Pattern], max_blocks: int, question: Callable[[Arrangement], T]
     ) -> list[tuple[tuple[int, ...], T]]:

@@ -101,8 +101,6 @@ class OutputNeuron:
             self.total = update.total
         return update
 
-    predict = weigh
-
     def _factor(self, prediction: Prediction, y: fmpq, error: Real) -> Real:
         rule, y_hat = self.rule, prediction.to_round
         if rule.has_rational_weights:

@@ -172,12 +172,8 @@ class Nodes(Group):
         return ONE, [trees[0].growth(index, self._parents[0]) for trees in self._trees]
 
     def recount(self) -> Real:
-        return total(
-            growth
-            for trees in self._trees
-            for tree, arrangement in zip(trees, self._cells.arrangements, strict=True)
-            for _, growth in tree.growths(arrangement.children)
-        )
+        pairs = (pair for trees in self._trees for pair in zip(trees, self._parents, strict=True))
+        return total(tree.recount(parents) for tree, parents in pairs)
 
 
 def _even_tree(counts: Sequence[int], one: Real) -> SumTree:

@@ -1,14 +1,14 @@
 """The blocks of one projection: an arrangement, and the weights that follow its cuts."""
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, cast
 
 from flint import arb, fmpq
 
 from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.geometry.cells import label_of, sorted_cells
-from exactdepth2.geometry.cuts import Cell, Cut
+from exactdepth2.geometry.cuts import Cut
 from exactdepth2.geometry.lattice import has_integer_weights
 from exactdepth2.geometry.vectors import dot
 from exactdepth2.learn.engine.experts import Expert, Firing, Group, Update
@@ -111,18 +111,13 @@ class Projection(Group):
         h, index = (ONE, self._cut.firing[0]) if self._cut.firing else (ZERO, 0)
         return h, [tree.growth(index, self._parents) for tree in self._trees]
 
-    def _growths(self, tree: SumTree) -> Iterator[tuple[Cell, Real]]:
-        nodes = self.arrangement.nodes
-        return ((nodes[index], growth) for index, growth in tree.growths(self.arrangement.children))
-
     def recount(self) -> Real:
-        cells = (pair for tree in self._trees for pair in self._growths(tree))
-        return total(growth * cell.volume for cell, growth in cells)
+        return total(tree.recount(self._parents) for tree in self._trees)
 
     def listing(self) -> list[Expert]:
-        growths = [dict(self._growths(tree)) for tree in self._trees]
+        growths = [dict(tree.growths(self._parents)) for tree in self._trees]
         return [
-            Expert(self.inputs, label, cell.volume, [each[cell] for each in growths])
+            Expert(self.inputs, label, cell.volume, [each[cell.index] for each in growths])
             for label, cell in sorted_cells(self.arrangement)
         ]
 

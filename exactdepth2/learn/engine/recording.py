@@ -1,7 +1,6 @@
 """The ledger of a run of the engine. It lists only the blocks that hold the comparator."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from flint import arb, fmpq
 
@@ -24,7 +23,6 @@ from exactdepth2.precision import ONE, ZERO, Real, bits_for
 
 _BITS_TO_LOSE = 32
 """Of the 64 that `bits_for` has to spare."""
-_BITS_TO_CANCEL = 16
 
 
 class TooWide(Undecided):
@@ -87,7 +85,7 @@ class EngineRecorder:
         gains = ((s.after.w / s.before.w - 1) * firing[s.sign] for s in samples)
         grown = old_total + sum(gains)
         # A factor near 0 can leave so little of the old total that the subtraction loses it.
-        is_lost = isinstance(grown, arb) and 2**_BITS_TO_CANCEL * grown.lower() < old_total
+        is_lost = isinstance(grown, arb) and grown.rel_accuracy_bits() < 50
         return self._experts.recount() if is_lost else grown
 
 
@@ -98,8 +96,3 @@ def _names(weights: Sequence[Weight]) -> list[object]:
 def _scaled(growths: Sequence[Weight], unit: Real) -> list[Weight]:
     lift = exact if isinstance(unit, fmpq) else lambda growth: growth
     return [Weight(block, vol, unit * lift(growth), name) for block, vol, growth, name in growths]
-
-
-def take_census(projection: Any, bound: fmpq) -> Any:
-    censuses, smallest = projection.census(bound)
-    return [census for (census,) in censuses], smallest

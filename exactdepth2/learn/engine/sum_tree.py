@@ -1,8 +1,9 @@
 """The weights of one sign on an arrangement's tree, so that a trial touches few nodes."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from exactdepth2.geometry.cuts import Cut, Rotation
+from exactdepth2.paper.reals import total
 from exactdepth2.precision import Real
 
 
@@ -61,15 +62,22 @@ class SumTree:
             node = parents[node]
         return growth
 
-    def growths(self, children: Callable[[int], Sequence[int]]) -> Iterator[tuple[int, Real]]:
+    def growths(self, parents: Sequence[int]) -> Iterator[tuple[int, Real]]:
         """Each cell with its growth, taken from the factors alone."""
+        children: dict[int, list[int]] = {}
+        for node in range(1, len(parents)):
+            children.setdefault(parents[node], []).append(node)
         waiting = [(0, self.factors[0])]
         while waiting:
             node, growth = waiting.pop()
-            below = children(node)
-            waiting += [(child, growth * self.factors[child]) for child in below]
-            if not below:
+            if node in children:
+                waiting += [(child, growth * self.factors[child]) for child in children[node]]
+            else:
                 yield node, growth
+
+    def recount(self, parents: Sequence[int]) -> Real:
+        """The total, cell by cell."""
+        return total(growth * self.sums[cell] for cell, growth in self.growths(parents))
 
     def rotate(self, rotation: Rotation) -> None:
         _, inner, raised, moved, sibling = rotation
