@@ -21,7 +21,7 @@ from exactdepth2.errors import InputError, LimitError, located, shown
 from exactdepth2.learn.networks import network_from_json
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.algorithm import Pattern
-from exactdepth2.paper.networks import Gate, Network, weighted_sum
+from exactdepth2.paper.networks import Gate, Network
 from exactdepth2.paper.reals import Rational, Real, Undecided, exp, sign, total
 from exactdepth2.paper.transfers import TransferFunction
 from exactdepth2.precision import ONE, ZERO, decide
@@ -145,7 +145,7 @@ def read_comparator(
 
 
 def _weighted_sum(plain: Network, smooth: Sequence[_SmoothNode], x: Pattern) -> _Sum:
-    exact = rational(weighted_sum(plain, x)) if plain else ZERO
+    exact = sum((u * gate(x) for gate, u in plain), ZERO)
     tails: defaultdict[fmpq, fmpq] = defaultdict(fmpq)
     for node in smooth:
         output = node.output(node.height(x))

@@ -24,7 +24,7 @@ def test_points_are_at_the_heights_that_were_asked_for(d, pairs):
 @pytest.mark.parametrize(
     ("transfer", "U"), [("tanh", "1/3"), ("threshold", 2), ("threshold", "15/2"), ("threshold", 99)]
 )
-def test_every_target_is_in_the_class_and_has_two_sums_a_step_apart(transfer, U, d, P):
+def test_every_target_is_in_the_class_and_has_two_sums_a_step_apart(transfer, U, d, P, balls):
     settings = resolve(d + 1, {"transfer": transfer, "norm": U, "fan_in": d, "range": P})
     for network, points, step in targets(settings):
         assert norm(network) == settings.U

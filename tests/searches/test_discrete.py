@@ -1,3 +1,6 @@
+"""The bracket on L_opt for Winnow's loss."""
+
+from fractions import Fraction
 from itertools import product
 from random import Random
 
@@ -6,36 +9,35 @@ import pytest
 from flint import fmpq
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from exactdepth2.paper.networks import norm, weighted_sum
+from exactdepth2 import check
 from exactdepth2.proof.searches import discrete
-from exactdepth2.proof.searches.fit import fit
 from exactdepth2.proof.searches.outputs import WireOutputs
 from exactdepth2.proof.searches.relaxation import least_regret
-from tests.searches.problems import example_file, loss, problem, units
+from tests.searches.problems import example_file, output_table, output_weights, weighted_sums
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def bracket(settings, examples, functions, masses=None):
-    """Both ends, after checking that the witness is in the class."""
-    network, lower, _ = fit(settings, examples, functions, masses)
-    assert norm(network) <= settings.U
-    assert all(abs(weighted_sum(network, x) - 1) >= settings.rule.delta for x, _ in examples)
-    assert all(weight > 0 if settings.rule.is_monotone else weight != 0 for _, weight in network)
-    return lower, loss(settings, examples, network, masses)
+def bracket(xs, ys, options):
+    """Both ends, after checking that the witness is in the class and has that loss."""
+    report = check(xs, ys, transfer="threshold", ledger=False, **options)
+    weights, sums = output_weights(report.comparator), weighted_sums(report.comparator, xs)
+    assert sum(map(abs, weights)) <= Fraction(options.get("norm", 4))
+    assert all(abs(z - 1) >= options.get("delta", 1) for z in sums)
+    assert not (options.get("monotone") and any(u < 0 for u in weights))
+    assert report.best_loss.upper == sum((z >= 1) != y for z, y in zip(sums, ys, strict=True))
+    return report.best_loss.lower.lower, report.best_loss.upper.upper
 
 
-def least_by_scipy(settings, examples, functions, masses):
+def least_by_scipy(xs, ys, options):
     """A mixed-integer program: the output weights, then a 0 or 1 for each example's class."""
-    table = {tuple(float(unit(x)) for x, _ in examples) for unit in units(settings, functions)}
-    table = np.array(sorted(table)).T
-    table = table if settings.rule.is_monotone else np.hstack([table, -table])
-    (rows, columns), U, delta = table.shape, float(settings.U), float(settings.rule.delta)
+    table = output_table(xs, **options)
+    table = table if options["monotone"] else np.hstack([table, -table])
+    (rows, columns), U, delta = table.shape, float(options["norm"]), float(options["delta"])
     is_class = np.r_[np.zeros(columns), np.ones(rows)]
     far = U + 2
-    signed = [int(mass) * (1 - 2 * int(y)) for mass, (_, y) in zip(masses, examples, strict=True)]
     result = milp(
-        np.r_[np.zeros(columns), signed],
+        np.r_[np.zeros(columns), [1 - 2 * y for y in ys]],
         integrality=is_class,
         bounds=Bounds(0, np.where(is_class, 1, np.inf)),
         constraints=[
@@ -43,25 +45,25 @@ def least_by_scipy(settings, examples, functions, masses):
             LinearConstraint(1 - is_class, 0, U),
         ],
     )
-    return round(result.fun) - sum(cost for cost in signed if cost < 0)
+    return round(result.fun) + sum(ys)
 
 
 def small_problem(seed):
     random = Random(seed)
     neuron = seed % 2 == 0
     N, P = (5, 1) if neuron else (2, 3)
-    xs = [[random.randint(0, P) for _ in range(N)] for _ in range(random.randint(6, 11))]
-    found = problem(
-        xs,
-        [random.randint(0, 1) for _ in xs],
-        transfer="threshold",
-        neuron=neuron,
-        fan_in=random.randint(1, 2),
-        monotone=random.random() < 0.3,
-        norm=random.choice(["3/2", 2, 3, "7/2", 5, 8]),
-        delta=random.choice([1, "1/2", "1/5"]),
-    )
-    return *found, [fmpq(random.choice([0, 1, 1, 1, 2, 5])) for _ in xs]
+    rows = [
+        ([random.randint(0, P) for _ in range(N)], random.randint(0, 1))
+        for _ in range(random.randint(6, 11))
+    ]
+    options = {
+        "neuron": neuron,
+        "fan_in": random.randint(1, 2),
+        "monotone": random.random() < 0.3,
+        "norm": Fraction(random.choice([3, 4, 6, 7, 10, 16]), 2),
+        "delta": Fraction(1, random.choice([1, 2, 5])),
+    }
+    return *zip(*rows, *random.choices(rows, k=6), strict=True), options
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -81,24 +83,24 @@ def test_small_cases_are_exact(monkeypatch, seed):
 
 
 @pytest.mark.parametrize(
-    "delta", [fmpq(1), fmpq(1, 3), fmpq(5, 7), fmpq(1, 10**400)], ids=["1", "1/3", "5/7", "tiny"]
+    "delta",
+    [1, Fraction(1, 3), Fraction(5, 7), Fraction(1, 10**400)],
+    ids=["1", "1/3", "5/7", "tiny"],
 )
 def test_the_norm_that_two_patterns_need_is_decided_exactly(delta):
     """u₁ ≥ 1 + δ and u₁ + u₂ ≤ 1 − δ need a norm of 1 + 3δ."""
-    for U, least in [(1 + 3 * delta, 0), (1 + 3 * delta - fmpq(1, 10**500), 1), ("1e400", 0)]:
-        options = {"transfer": "threshold", "neuron": True, "norm": U, "delta": delta}
-        assert bracket(*problem([[1, 0], [1, 1]], [1, 0], **options)) == (least, least)
+    for U, least in [(1 + 3 * delta, 0), (1 + 3 * delta - Fraction(1, 10**500), 1), ("1e400", 0)]:
+        options = {"neuron": True, "norm": U, "delta": delta}
+        assert bracket([[1, 0], [1, 1]], [1, 0], options) == (least, least)
 
 
 def test_below_a_norm_of_one_plus_delta_every_positive_is_missed():
     xs, ys = example_file("winnow_185.csv")
-    case = problem(xs, ys, transfer="threshold", neuron=True, norm="1.99")
-    assert bracket(*case) == (ys.count("1"), ys.count("1"))
+    assert bracket(xs, ys, {"neuron": True, "norm": "1.99"}) == (sum(ys), sum(ys))
 
 
 def test_the_neuron_behind_the_185_mistakes_is_perfect():
-    case = problem(*example_file("winnow_185.csv"), transfer="threshold", neuron=True, norm=10)
-    assert bracket(*case) == (0, 0)
+    assert bracket(*example_file("winnow_185.csv"), {"neuron": True, "norm": 10}) == (0, 0)
 
 
 @pytest.mark.parametrize("monotone", [False, True])
@@ -108,14 +110,14 @@ def test_a_monotone_dnf_is_fitted_perfectly(k, monotone):
     xs = random.sample(list(product((0, 1), repeat=9)), 150)
     terms = [random.sample(range(9), 2) for _ in range(k)]
     ys = [int(any(x[i] and x[j] for i, j in terms)) for x in xs]
-    assert bracket(*problem(xs, ys, transfer="threshold", norm=2 * k, monotone=monotone)) == (0, 0)
+    assert bracket(xs, ys, {"norm": 2 * k, "monotone": monotone}) == (0, 0)
 
 
 def test_a_long_noisy_sequence_gets_a_lower_bound_with_no_search(monkeypatch):
     """At U = 2 and δ = 1 the class 1 is an interval, which has at most one more 1 than 0s."""
     monkeypatch.setattr(discrete._Search, "solve", lambda self: None)
     xs, ys = [[t] for t in range(200)], [t % 2 for t in range(200)]
-    lower, upper = bracket(*problem(xs, ys, transfer="threshold", norm=2))
+    lower, upper = bracket(xs, ys, {"norm": 2})
     # Prices of ±1/4 prove 200/4 − 2/4; the guess may be a little worse.
     assert 45 <= lower <= upper == 99
 
@@ -136,6 +138,5 @@ def test_the_relaxation_rounds_its_prices_down_to_their_grid():
 
 
 def test_iris_is_settled_with_few_mistakes():
-    case = problem(*example_file("iris_mm.csv"), transfer="threshold")
-    lower, upper = bracket(*case)
+    lower, upper = bracket(*example_file("iris_mm.csv"), {})
     assert lower == upper <= 2

@@ -1,6 +1,5 @@
 """The errata's verdicts are computed. proofs_checks/ confirms their figures by a second route."""
 
-from contextvars import Context
 from fractions import Fraction
 from functools import partial
 from math import cosh, exp, log
@@ -32,7 +31,7 @@ def test_none_is_confirmed_against_the_corrected_profile(name, monkeypatch):
 
 @pytest.mark.parametrize("name", CASES)
 def test_each_fails_on_the_papers_own_intervals_too(name):
-    left, relation, right = Context().run(CASES[name], "printed")  # where Arb is not chosen
+    left, relation, right = CASES[name]("printed")
     assert left > right if relation == "≤" else left < right
 
 

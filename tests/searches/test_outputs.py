@@ -3,9 +3,10 @@ from random import Random
 import pytest
 from flint import fmpq
 
+from exactdepth2.paper.networks import Gate
 from exactdepth2.proof.searches import outputs as module
 from exactdepth2.proof.searches.outputs import GateOutputs, WireOutputs, integers
-from tests.searches.problems import problem, units
+from tests.searches.problems import problem
 
 
 @pytest.mark.parametrize("size", [5, 2**58, 10**40])
@@ -16,11 +17,11 @@ def test_scores_are_those_of_the_gates_themselves(monkeypatch, d, rows, box, siz
     monkeypatch.setattr(module, "_BYTES_AT_ONCE", 20)
     random = Random(d)
     xs = [[random.randint(-9, 9) for _ in range(3)] for _ in range(rows)]
-    settings, examples, functions = problem(xs, [0] * rows, fan_in=d, box=box)
+    _, examples, functions = problem(xs, [0] * rows, fan_in=d, box=box)
     patterns = [x for x, _ in examples]
     outputs = GateOutputs(patterns, functions)
     gates = [outputs.node(j) for j in range(outputs.candidates)]
-    assert sorted(gates) == sorted(units(settings, functions))
+    assert sorted(gates) == sorted(Gate(f.inputs, c) for f in functions for c in f.weights.values())
 
     table = [[int(gate(x)) for x in patterns] for gate in gates]
     assert [outputs.of(j).tolist() for j in range(len(gates))] == table
