@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.arrangement import Arrangement
-from exactdepth2.geometry.cells import arrange, forecast
+from exactdepth2.geometry.cells import arrange, most_blocks
 from exactdepth2.geometry.counting import count_cells
 from exactdepth2.learn.cells import cells
 from exactdepth2.paper.lemmas import most_cells
@@ -85,9 +85,9 @@ def test_the_tree_stays_shallow_on_sorted_inputs(order):
 @pytest.mark.parametrize(
     ("points", "settings", "cause"),
     [
-        ([], {}, "at least one point"),
-        ([[1], [1, 2]], {}, "same number"),
-        ([[]], {}, "same number"),
+        ([], {}, "at least one pattern"),
+        ([[1], [1, 2]], {}, "2 inputs, not 1"),
+        ([[]], {}, "at least one input"),
         ([[0]], {"range": 0}, "at least 1"),
         ([[-3]], {"range": 2}, "raise the range"),
         ([["1/2"]], {}, "integer"),
@@ -124,8 +124,8 @@ def test_the_5_cube_has_the_published_count():
     assert sum(found for found, _ in count_cells(product((0, 1), repeat=5))) == 94_572
 
 
-def test_a_forecast_refuses_only_what_cannot_fit():
+def test_counting_refuses_only_what_cannot_fit():
     grid = list(product(range(3), repeat=2))
-    assert forecast([grid, grid], 2, max_blocks=2 * 58) == 2 * 74
+    assert most_blocks([grid, grid], 2, max_blocks=2 * 58) == 2 * 74
     with pytest.raises(LimitError):
-        forecast([grid, grid], 2, max_blocks=2 * 58 - 1)
+        most_blocks([grid, grid], 2, max_blocks=2 * 58 - 1)

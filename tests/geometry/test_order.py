@@ -27,17 +27,17 @@ def test_the_order_is_that_of_the_labels_as_text(points, C):
 
 
 @pytest.mark.parametrize("command", ["cells", "weights"])
-def test_a_table_does_not_hold_every_label(command, tmp_path, capsys, monkeypatch):
+def test_a_table_does_not_hold_every_label(command, tmp_path, capsys):
     random = Random(1)
     points = [tuple(random.sample(range(-999, 999), 2)) for _ in range(40)] * 300
-    monkeypatch.setattr("exactdepth2.cli.options.load_points", lambda *_: (points[:rows], 999))
-    rows = 3
-    execute([command, "-"])  # so that imports are not measured
+    few, many, rows = tmp_path / "few.csv", tmp_path / "many.csv", len(points)
+    few.write_text("1,2\n")
+    many.write_text("".join(f"{a},{b}\n" for a, b in points))
+    execute([command, str(few)])  # so that imports are not measured
     capsys.readouterr()
-    rows = len(points)
     tracemalloc.start()
     try:
-        assert execute([command, "-"]) == 0
+        assert execute([command, str(many)]) == 0
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

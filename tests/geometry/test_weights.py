@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry import weights as module
 from exactdepth2.geometry.arrangement import Arrangement
-from exactdepth2.geometry.weights import cramer_bound, find_weights, integer_weights, outputs_match
+from exactdepth2.geometry.weights import cramer_bound, integer_weights, outputs_match
 from exactdepth2.learn.cells import cells, weights
 from exactdepth2.paper.lemmas import paper_box
+from exactdepth2.progress import Watcher, watched_by
 from tests.geometry.test_lattice import brute_force, label_of, largest
 
 
@@ -101,8 +102,15 @@ def test_minimal_weights_on_the_3_cube_match_brute_force():
 
 def test_progress_counts_points_and_then_cells():
     seen = []
-    find_weights([(0,), (1,)], True, track=lambda items, heading: seen.append(len(items)) or items)
-    assert seen == [2, 4]
+
+    class Counter(Watcher):
+        def track(self, items, heading):
+            seen.append((heading, len(items)))
+            return items
+
+    with watched_by(Counter()):
+        weights([[0], [1]], minimal=True)
+    assert seen[:2] == [("Cutting", 2), ("Minimising", 4)]
 
 
 def test_a_wrong_vector_is_never_returned(monkeypatch):
