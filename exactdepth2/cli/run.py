@@ -1,23 +1,24 @@
 """`exactdepth2 run`."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Unpack
 
 import click
 
-from exactdepth2.cli import options, output
+from exactdepth2.cli import options, output, tables
 from exactdepth2.cli.output import Status
-from exactdepth2.cli.run_input import Lesson, read_lesson
+from exactdepth2.data.tables import Table
 from exactdepth2.data.text import source_name
+from exactdepth2.data.writer import FileKind, attempt_all, declare
 from exactdepth2.enclosure import Enclosure
-from exactdepth2.errors import LimitError
-from exactdepth2.learn.dask.spreading import spread
-from exactdepth2.learn.engine.run import Run, Trial, make_experts
-from exactdepth2.learn.saving import require_place
-from exactdepth2.progress import track
+from exactdepth2.learn.engine.run import Trial
+from exactdepth2.learn.hidden_nodes import HiddenNode, read_node_count, share_of
+from exactdepth2.learn.online import Learner
+from exactdepth2.learn.saving import SAVED_LEARNER
+from exactdepth2.learn.settings import Options, read_digits
+from exactdepth2.pictures.plot import plot as draw
 from exactdepth2.proof.formatting import describe, figure, written
 from exactdepth2.rationals import text
 
@@ -25,101 +26,138 @@ from exactdepth2.rationals import text
 @click.command()
 @click.argument("data", required=False)
 @click.option("--predict", metavar="QUERIES", help="Afterwards, predict on these patterns.")
+@click.option("--nodes", metavar="K", help="Show the K hidden nodes with the most weight.")
 @click.option("--save", metavar="FILE", help="Store the learner, even if the run is stopped.")
 @click.option("--resume", metavar="FILE", help="Go on from a stored learner, with its settings.")
-@options.together(options.learner, options.example_table, options.cluster)
-@options.together(options.digits, options.all_rows, options.as_json)
-def run(data: str | None, save: str | None, **flags: Any) -> Status:
+@options.together(options.learner, options.cluster)
+@options.together(options.plot, options.digits, options.all_rows, options.as_json)
+@tables.example_table
+def run(
+    data: str | None,
+    reader: tables.Reader,
+    predict: str | None,
+    nodes: str | None,
+    save: str | None,
+    resume: str | None,
+    plot: str | None,
+    all_rows: bool,
+    as_json: bool,
+    workers: int | None,
+    scheduler: str | None,
+    **settings: Unpack[Options],
+) -> Status:
     """Predict on each row of DATA, then learn from its label.
 
     With --resume, DATA holds only the new rows, and may be left out.
     """
-    if save is not None:
-        require_place(save)
-    lesson = read_lesson(data, flags)
-    start, length = lesson.start, len(lesson.start.examples) + len(lesson.examples)
-    with spread(start.settings, flags["workers"], flags["scheduler"]) as make_blocks:
-        learner = Run(start.settings, length, partial(make_experts, make_blocks=make_blocks))
-        start.replay(learner)
-        trials, answers, status = _follow(lesson, learner)
-        with ExitStack() as last:  # so that a file that cannot be written costs nothing else
-            if flags["as_json"]:
-                last.callback(_print_json, learner, lesson, trials, answers, status == Status.WELL)
-            else:
-                last.callback(_print_tables, learner, lesson, trials, answers, flags["all_rows"])
-            if save is not None:
-                start = start._replace(settings=replace(start.settings, digits=lesson.digits))
-                start.after(learner).save(save)
-                if len(trials) < len(lesson.examples):
-                    rest = f"Resume it with the examples from number {len(trials) + 1:,} on."
-                    click.echo(f"The learner is in {source_name(save)}. {rest}", err=True)
-    return status
+    declare([data, predict], [(save, SAVED_LEARNER), (plot, FileKind("picture"))])
+    settings = {k: v for k, v in settings.items() if v is not None and v is not False}  # TEMP
+    places = read_digits(settings.get("digits", 6))
+    if not (as_json or save or resume):  # a stored learner has more places than a table shows
+        settings["digits"] = places
+    if resume is not None:
+        learner = Learner.load(resume, workers=workers, scheduler=scheduler, **settings)
+        table = None if data is None else reader.examples(data, like=learner.layout)
+    elif data is not None:
+        table = reader.examples(data)
+        learner = Learner.for_table(table, workers=workers, scheduler=scheduler, **settings)
+    else:
+        raise click.UsageError("Missing argument 'DATA'.", click.get_current_context())
+    with learner:
+        results, queries = _Results(learner, table, places), None
+        if predict is not None:
+            like = learner.layout if table is None else table.layout
+            queries = reader.queries(predict, like, own_flags=table is None)
+            learner.require_predictable(queries)
+        is_neuron = learner.settings["model"] == "neuron"
+        count = None if nodes is None else read_node_count(nodes, is_neuron)
+        if table is not None:
+            results.trials, results.stop = output.whole_or_part(partial(learner.update_many, table))
+        steps: list[Callable[[], object]] = []
+        if save is not None:
+            steps.append(partial(results.save, save))
+        if not results.stop:
+            steps.append(partial(results.ask, queries, count))
+            if plot is not None:
+                steps.append(partial(draw, learner, plot, source_name(data or resume or "")))
+        steps.append(results.print_json if as_json else partial(results.print_tables, all_rows))
+        attempt_all(steps)
+    return results.stop
 
 
-def _follow(lesson: Lesson, learner: Run) -> tuple[list[Trial], list[Enclosure], Status]:
-    """The trials and the queries that were finished, and why there are no more."""
-    trials: list[Trial] = []
-    answers: list[Enclosure] = []
-    before = lesson.start.trials or 0
-    try:
-        trials += map(learner.update, track(lesson.examples, "Learning"))
-        answers += map(learner.predict, track(lesson.queries or [], "Predicting"))
-    except KeyboardInterrupt:
-        if learner.last_trial and learner.trials > before + len(trials):
-            trials.append(learner.last_trial)
-        click.echo(f"Interrupted after {len(trials):,} trials.", err=True)
-        return trials, answers, Status.INTERRUPTED
-    except LimitError as error:
-        is_learning = len(trials) < len(lesson.examples)
-        place = f"trial {learner.trials + 1:,}" if is_learning else f"query {len(answers) + 1:,}"
-        click.echo(f"Error: on {place}, {output.message(error)}", err=True)
-        return trials, answers, Status.UNDECIDED
-    return trials, answers, Status.WELL
+@dataclass
+class _Results:
+    """What has been finished. `stop` says why there is no more."""
 
+    learner: Learner
+    table: Table | None
+    places: int
+    trials: Sequence[Trial] = ()
+    answers: Sequence[Enclosure] | None = None
+    nodes: Sequence[HiddenNode] | None = None
+    stop: Status = Status.WELL
+    is_complete: bool = False
 
-def _print_json(
-    learner: Run,
-    lesson: Lesson,
-    trials: Sequence[Trial],
-    answers: Sequence[Enclosure],
-    complete: bool,
-) -> None:
-    settings = learner.settings.to_json() | {"digits": learner.settings.digits}
-    body: dict[str, object] = {
-        "trials": [
-            {"prediction": written(t.prediction, settings), "loss": written(t.loss, settings)}
-            for t in trials
-        ],
-        "total_loss": written(learner.total_loss(), settings),
-        "blocks": learner.block_count,
-        "complete": complete,
-    }
-    if lesson.queries is not None:
-        body["queries"] = [{"prediction": written(answer, settings)} for answer in answers]
-    output.print_json("run", settings | lesson.start.form.stated(), body)
+    def save(self, path: str) -> None:
+        self.learner.save(path, complete=not self.stop)
+        if self.stop:
+            rest = f"the examples from number {len(self.trials) + 1:,} on"
+            click.echo(f"The learner is saved. Resume it with {rest}.", err=True)
 
+    def ask(self, queries: Table | None, count: int | None) -> None:
+        if count is not None:
+            self.nodes = self.learner.nodes(count)
+        if queries is not None:
+            self.answers = []
+            self.answers, self.stop = output.whole_or_part(
+                partial(self.learner.predict_many, queries)
+            )
+        self.is_complete = not self.stop
 
-def _print_tables(
-    learner: Run,
-    lesson: Lesson,
-    trials: Sequence[Trial],
-    answers: Sequence[Enclosure],
-    all_rows: bool,
-) -> None:
-    total_loss, first = learner.total_loss(), learner.trials - len(trials) + 1
-    click.echo(describe(learner.settings.to_json()))
-    if lesson.examples:
-        pairs = zip(trials, lesson.examples, strict=False)
-        rows = [
-            [str(number), text(y), figure(trial.prediction), figure(trial.loss)]
-            for number, (trial, (_, y)) in enumerate(pairs, first)
-        ]
-        click.echo()
-        output.print_table([">trial", ">label", ">prediction", ">loss"], rows, all_rows)
-    blocks = "" if learner.settings.neuron else f", {learner.block_count:,} blocks"
-    over = f" over all {learner.trials:,} trials" * (first > 1)
-    click.echo(f"\nTotal loss {figure(total_loss)}{over}{blocks}.")
-    if answers:
-        click.echo()
-        rows = [[str(number), figure(answer)] for number, answer in enumerate(answers, 1)]
-        output.print_table([">query", ">prediction"], rows, all_rows)
+    def print_json(self) -> None:
+        total_loss, settings = self.learner.total_loss, self.learner.settings
+        real = partial(written, settings=settings)
+        trials = [{"prediction": real(t.prediction), "loss": real(t.loss)} for t in self.trials]
+        body: dict[str, object] = {
+            "trials": trials,
+            "total_loss": real(total_loss),
+            "blocks": self.learner.block_count,
+            "complete": self.is_complete,
+        }
+        if self.answers is not None:
+            body["queries"] = [{"prediction": real(answer)} for answer in self.answers]
+        if self.nodes is not None:
+            body["nodes"] = [node.to_dict() for node in self.nodes]
+            body["nodes_share"] = share_of(self.nodes)
+        output.print_json("run", settings | {"digits": total_loss.digits}, body)
+
+    def print_tables(self, all_rows: bool) -> None:
+        learner, first = self.learner, self.learner.trials - len(self.trials) + 1
+        total = f"\nTotal loss {self._figure(learner.total_loss)}"
+        if first > 1:
+            total += f" over all {learner.trials:,} trials"
+        if learner.settings["model"] != "neuron":
+            total += f", {learner.block_count:,} blocks"
+        click.echo(describe(learner.settings))
+        if self.table is not None:
+            pairs = enumerate(zip(self.table.labels, self.trials, strict=False), first)
+            rows = [
+                [str(number), text(y), self._figure(t.prediction), self._figure(t.loss)]
+                for number, (y, t) in pairs
+            ]
+            click.echo()
+            output.print_table([">trial", ">label", ">prediction", ">loss"], rows, all_rows)
+        click.echo(f"{total}.")
+        if self.nodes is not None:
+            rows = [[self._figure(node.output), node.inequality] for node in self.nodes]
+            click.echo()
+            output.print_table([">output", "hidden node"], rows)
+            percent = replace(100 * share_of(self.nodes), digits=2)
+            click.echo(f"These nodes hold {percent}% of the weight.")
+        if self.answers:
+            rows = [[str(n), self._figure(answer)] for n, answer in enumerate(self.answers, 1)]
+            click.echo()
+            output.print_table([">query", ">prediction"], rows, all_rows)
+
+    def _figure(self, value: Enclosure) -> str:
+        return figure(replace(value, digits=min(value.digits, self.places)))

@@ -1,23 +1,26 @@
 """The batch learner as users see it."""
 
 from collections.abc import Iterable
-from typing import ClassVar, Self, Unpack
+from typing import Self, Unpack
 
-from exactdepth2.data.frames import Form
+from exactdepth2.data.layout import Layout
+from exactdepth2.data.tables import Table, as_row, as_table
+from exactdepth2.data.text import FileName
 from exactdepth2.enclosure import Enclosure
 from exactdepth2.learn.engine.batch import Batch, BatchPrediction, draw_taus
-from exactdepth2.learn.examples import read_batch, read_numbers
-from exactdepth2.learn.pickling import Keepable
-from exactdepth2.learn.saving import Path, Stored, code_among, load
-from exactdepth2.learn.settings import Options
+from exactdepth2.learn.examples import NOT_FOR_BATCH, Rows, prepare
+from exactdepth2.learn.saving import Savable, Saved, code_among
+from exactdepth2.learn.settings import Options, shows_settings
 from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.progress import track
 from exactdepth2.rationals import Number
+from exactdepth2.stops import collected
 
 
-class BatchLearner(Keepable):
-    """Theorem 4.2's learner for the m examples (`xs`, `ys`), whose inputs are any rationals.
+class BatchLearner(Savable):
+    """Theorem 4.2's learner for m examples, whose inputs are any rationals. Queries change nothing.
 
-    It takes the settings of `Learner`, less `range`, `box` and `neuron`. Queries change nothing.
+    The examples are a `Table`, or patterns `xs` with labels `ys`.
 
     >>> learner = BatchLearner([["1/2"], [3]], [1, 0], digits=4)
     >>> learner.query([2])
@@ -26,57 +29,69 @@ class BatchLearner(Keepable):
     True
     """
 
-    _IS_BATCH = True
-    _OWN_FIELDS: ClassVar = {"_made_from", "_batch"}
+    __slots__ = ("_batch", "_made_from")
 
+    @shows_settings(without=NOT_FOR_BATCH)
     def __init__(
         self,
-        xs: Iterable[Iterable[Number]],
-        ys: Iterable[Number],
+        xs: Table | Rows,
+        ys: Iterable[Number] | None = None,
         *,
         scale: Number | None = None,
         **settings: Unpack[Options],
     ) -> None:
-        form, patterns = Form.of(xs, scale)
-        resolved, examples = read_batch(patterns, ys, settings)
-        self._restore(Stored(resolved, form, examples, None, code_among(settings)))
+        table = as_table(xs, ys, scale=scale, labelled=True)
+        resolved, examples = prepare(table, settings, "batch")
+        self._restore(Saved(resolved, table.layout, examples, None, code_among(settings)))
 
     @classmethod
-    def load(cls, path: Path, **settings: Unpack[Options]) -> Self:
+    @shows_settings(without=NOT_FOR_BATCH)
+    def load(cls, path: FileName, **settings: Unpack[Options]) -> Self:
         """The learner that `save` wrote. The settings are as for `Learner.load`."""
-        learner = cls.__new__(cls)
-        learner._restore(load(path, settings, is_batch=True))
-        return learner
+        return cls._rebuilt(path, settings, is_batch=True)
 
     def query(self, x: Iterable[Number]) -> BatchPrediction:
         """The prediction for a pattern at every τ."""
         return self._batch.query(self._pattern(x))
 
+    def query_many(self, xs: Table | Rows) -> list[BatchPrediction]:
+        """`query` for each row. If it is stopped, the exception's `partial` has those finished."""
+        patterns = as_table(xs, like=self.layout, labelled=False).patterns
+        return collected(map(self._batch.query, track(patterns, "Queries")), "query")
+
     def predict(self, x: Iterable[Number], seed: int | None = None) -> Enclosure:
         """The prediction at a τ drawn uniformly from 0, …, m. An integer `seed` fixes the draw."""
-        (tau,) = draw_taus(len(self._batch.examples), 1, seed)
-        return self._batch.predict(self._pattern(x), tau)
+        return self._batch.predict(self._pattern(x), *self.draw_taus(1, seed))
 
-    def predict_many(
-        self, xs: Iterable[Iterable[Number]], seed: int | None = None
-    ) -> list[Enclosure]:
-        """A prediction for each row. Each has a τ of its own, as in the `batch` command."""
-        rows, N = enumerate(self._made_from.form.read_all(xs)), self._batch.settings.N
-        patterns = [read_numbers(x, f"xs[{t}][{{}}]".format, N) for t, x in rows]
-        taus = draw_taus(len(self._batch.examples), len(patterns), seed)
-        return list(map(self._batch.predict, patterns, taus))
+    def predict_many(self, xs: Table | Rows, seed: int | None = None) -> list[Enclosure]:
+        """A prediction for each row, each at a τ of its own."""
+        patterns = as_table(xs, like=self.layout, labelled=False).patterns
+        taus = self.draw_taus(len(patterns), seed)
+        return collected(map(self._batch.predict, track(patterns, "Queries"), taus), "query")
+
+    def draw_taus(self, count: int, seed: int | None = None) -> list[int]:
+        """The τ that `predict_many` uses for each of `count` rows."""
+        return draw_taus(len(self._batch.examples), count, seed)
 
     @property
     def settings(self) -> dict[str, object]:
         """The settings in use, with defaults filled in, as the commands' JSON gives them."""
-        return self._batch.settings.to_batch_json() | self._made_from.form.stated()
+        return self._batch.settings.to_batch_json() | self.layout.stated()
+
+    @property
+    def layout(self) -> Layout:
+        """How it read its table; `read_table` takes this as `like`."""
+        return self._made_from.layout
+
+    def __repr__(self) -> str:
+        s, m = self._batch.settings, len(self._batch.examples)
+        return f"<{type(self).__name__}: {s.summary()}; m = {m:,}>"
 
     def _pattern(self, x: Iterable[Number]) -> Pattern:
-        place = "x[{}]".format
-        return read_numbers(self._made_from.form.read(x, place), place, self._batch.settings.N)
+        return as_row(x, like=self.layout).patterns[0]
 
-    def _stored(self) -> Stored:
+    def _saved(self) -> Saved:
         return self._made_from
 
-    def _restore(self, stored: Stored) -> None:
-        self._made_from, self._batch = stored, Batch(stored.settings, stored.examples)
+    def _restore(self, saved: Saved) -> None:
+        self._made_from, self._batch = saved, Batch(saved.settings, saved.examples)

@@ -1,16 +1,17 @@
-"""Users' patterns and labels, checked against what a learner accepts."""
+"""A table's patterns and labels, checked against what a learner accepts."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
+from exactdepth2.data import scales
 from exactdepth2.data.frames import unwrapped
 from exactdepth2.data.scales import (
     Describe,
-    Rows,
     require_in_range,
     require_integers,
     require_neuron_inputs,
@@ -19,18 +20,111 @@ from exactdepth2.data.tables import Table
 from exactdepth2.errors import InputError, LabelError
 from exactdepth2.geometry.arrangement import input_range
 from exactdepth2.geometry.cells import forecast
+from exactdepth2.learn.engine.forecast import announce
 from exactdepth2.learn.settings import Options, Settings, resolve
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.precision import ONE, decide
+from exactdepth2.progress import note
 from exactdepth2.rationals import Number, brief, rational, sequence
 
-Place: TypeAlias = Callable[[int, int | None], str]
-"""Names an example's input, or with None its label, for a message. Both count from 0."""
+Rows: TypeAlias = Iterable[Iterable[Number]]
+Model: TypeAlias = Literal["online", "batch", "lookahead"]
+
+NOT_FOR_BATCH = ("range", "box", "neuron", "rule", "prior")
+_CORRECTED = Options(profile="corrected", range=1)
 
 
 class Example(NamedTuple):
     x: Pattern
     y: fmpq
+
+
+def prepare(
+    table: Table, options: Options, model: Model = "online", all_cells: bool = False
+) -> tuple[Settings, list[Example]]:
+    """The settings for a whole table, and its examples. What cannot work is refused at once.
+
+    `all_cells` says that every cell will be made, even if the learner itself would make fewer.
+    """
+    settings = settings_for(table, options, model)
+    examples = examples_of(table, settings)
+    if model == "online":
+        announce(settings, examples, all_cells)
+    return settings, examples
+
+
+def settings_for(table: Table, options: Options, model: Model = "online") -> Settings:
+    """The table gives N, and P unless the options do. Section 4's models take any inputs."""
+    N = table.layout.inputs
+    if model == "online":
+        settings = resolve(N, options, default_range=input_range([_values(table)]))
+        require_inputs(table, settings)
+    else:
+        settings = replace(resolve_batch(N, options), lookahead=model == "lookahead")
+    if settings.profile == "printed" and not settings.is_own:
+        printed, corrected = settings.rule, resolve(N, options | _CORRECTED).rule
+        if (printed.rate, printed.is_normalised) == (corrected.rate, corrected.is_normalised):
+            note(
+                f"Here both profiles have the rate {brief(printed.rate)}, so they predict alike. "
+                "Only their constants and bounds can differ."
+            )
+    return settings
+
+
+def resolve_batch(inputs: int, options: Options) -> Settings:
+    for name in NOT_FOR_BATCH:
+        if options.get(name) is not None and options.get(name) is not False:
+            raise InputError(
+                f"{name} does not apply to the batch model or to Lookahead Prediction, which take "
+                "any rational inputs, give each cell one hidden node, and use the built-in rules; "
+                "leave it out"
+            )
+    return resolve(inputs, options | Options(range=1, box=1))
+
+
+def takes(settings: Settings, value: fmpq) -> bool:
+    """Whether an on-line learner takes this as an input."""
+    if not settings.neuron:
+        return bool(value.q == 1 and abs(value) <= settings.P)
+    return 0 <= value <= 1 if settings.rule.delta is None else value in (0, 1)
+
+
+def require_inputs(table: Table, settings: Settings) -> None:
+    """Name the first input that an on-line learner does not take, and the remedy."""
+    if all(takes(settings, value) for value in _values(table)):
+        return
+    rows, is_winnow = table.patterns, settings.rule.delta is not None
+    if settings.neuron:
+        scales.require_neuron_inputs(rows, table.place, is_winnow, table.scale, table.written)
+    scales.require_integers(rows, table.place, table.scale, table.written)
+    scales.require_in_range(rows, settings.P, table.place)
+
+
+def _values(table: Table) -> list[fmpq]:
+    """The inputs, with few repeats: cells that were written alike are one object."""
+    return list({id(value): value for value in chain.from_iterable(table.patterns)}.values())
+
+
+def admits(settings: Settings, y: fmpq) -> bool:
+    """Whether a label is in the transfer's range."""
+    return decide(lambda _: settings.rule.transfer.admits(y))
+
+
+def examples_of(table: Table, settings: Settings) -> list[Example]:
+    """Refuses labels outside the transfer's range."""
+    transfer = settings.rule.transfer
+    for y in dict.fromkeys(table.labels):
+        if not admits(settings, y):
+            raise LabelError(
+                f"{table.place(table.labels.index(y), None)}: the {transfer.name} transfer needs "
+                f"labels {transfer.labels}, not {brief(y)}"
+            )
+    return [Example(x, y) for x, y in zip(table.patterns, table.labels, strict=True)]
+
+
+# What follows goes as soon as its callers use `prepare`.
+Place: TypeAlias = Callable[[int, int | None], str]
+"""Names an example's input, or with None its label, for a message. Both count from 0."""
 
 
 def in_lists(row: int, column: int | None) -> str:
@@ -54,18 +148,17 @@ def read_pattern(
 
 
 def _require_inputs(
-    settings: Settings, rows: Rows, place: Describe, scale: fmpq, written: Describe | None = None
+    settings: Settings,
+    rows: scales.Rows,
+    place: Describe,
+    scale: fmpq,
+    written: Describe | None = None,
 ) -> None:
     if settings.neuron:
         require_neuron_inputs(rows, place, settings.rule.delta is not None, scale, written)
     else:
         require_integers(rows, place, scale, written)
         require_in_range(rows, settings.P, place)
-
-
-def admits(settings: Settings, y: fmpq) -> bool:
-    """Whether a label is in the transfer's range."""
-    return decide(lambda _: settings.rule.transfer.admits(y))
 
 
 def read_label(settings: Settings, y: object, place: str) -> fmpq:
@@ -163,20 +256,3 @@ def forecast_blocks(settings: Settings, examples: Sequence[Example], all_cells: 
     projections = ([tuple([x[i] for i in p]) for x in rows] for p in settings.projections)
     keeps_all = all_cells or (settings.C > 0 and not settings.rule.is_mistake_driven)
     return forecast(projections, settings.d, settings.max_blocks if keeps_all else None)
-
-
-def prepare(
-    table: Table,
-    options: Options,
-    model: Literal["online", "batch", "lookahead"] = "online",
-    all_cells: bool = False,
-) -> tuple[Settings, list[Example]]:
-    """The settings for a whole table, which gives N and P, and its examples, all checked."""
-    if model != "online":
-        read = read_batch if model == "batch" else read_lookahead
-        return read(table.inputs, table.labels, options, table.place)
-    settings, examples = read_examples(
-        table.inputs, table.labels, options, table.place, table.scale, table.written
-    )
-    forecast_blocks(settings, examples, all_cells)
-    return settings, examples

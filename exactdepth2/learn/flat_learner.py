@@ -11,7 +11,7 @@ from exactdepth2.learn.settings import Settings
 from exactdepth2.paper import figure2, figure3
 from exactdepth2.paper.algorithm import Algorithm, Pattern, TrialSteps, WeightedBlock
 from exactdepth2.paper.polyhedra import Polyhedron
-from exactdepth2.paper.reals import Rational, Real, differ, enclosed, exact, ratio
+from exactdepth2.paper.reals import Rational, Real, differ, enclosed, exact, ratio, total
 from exactdepth2.paper.theorems import Parameters
 
 
@@ -22,7 +22,7 @@ class FlatLearner(Algorithm):
     `weigh` and what follows it are for `Run`, which asks the same of the engine's neuron.
     """
 
-    experts = None
+    experts, unit = None, 1
 
     def __init__(self, p: Parameters, is_exact: bool = True, polyhedra: Any = Polyhedron) -> None:
         self._p, self._is_exact = p, is_exact
@@ -84,7 +84,8 @@ class FlatLearner(Algorithm):
 
     def learn(self, weighed: TrialSteps, y: Rational, max_blocks: int) -> bool:
         """The second half. Every trial leaves a trace, because a rule may count them."""
-        require_room(len(weighed.split), max_blocks)
+        if not (self.rule.is_mistake_driven and y == weighed.y_hat):
+            require_room(len(weighed.split), max_blocks)
         self.blocks = self.update(weighed.split, y, weighed.y_hat) or self.blocks
         return True
 
@@ -92,7 +93,12 @@ class FlatLearner(Algorithm):
     def block_count(self) -> int:
         return len(self.blocks)
 
-    def listing(self) -> Iterator[Expert]:
+    @property
+    def total(self) -> Real:
+        """The whole weight. A rule of single weights keeps them in w⁺, with their signs."""
+        return total((abs(B.w_plus) + B.w_minus) * B.vol for B in self.blocks)
+
+    def listing(self, heaviest: int | None = None) -> Iterator[Expert]:
         for B in self.blocks:
             label = "" if self._p.neuron else "".join(map(str, B.outputs))
             yield Expert(B.projection, label, B.vol, [B.w_plus * B.vol, B.w_minus * B.vol])
@@ -102,23 +108,3 @@ def _has_same_weights(old: WeightedBlock, new: WeightedBlock) -> bool:
     """An enclosure is not equal even to itself, so one that a rule hands back is known by `is`."""
     pairs = (old.w_plus, new.w_plus), (old.w_minus, new.w_minus)
     return all(w is new_w or w == new_w for w, new_w in pairs)
-
-
-class FlatNeuron:
-    """A `FlatLearner` under the names that `Run` still uses."""
-
-    experts = None
-
-    def __init__(self, settings: Settings, is_exact: bool) -> None:
-        from exactdepth2.geometry.polyhedra import FastPolyhedron
-
-        self._learner = learner = FlatLearner(settings, is_exact, FastPolyhedron)
-        self.rule, self.patterns, self.listing = settings.rule, learner.patterns, learner.listing
-        self.predict, self.update = learner.weigh, learner.learn
-
-    @property
-    def blocks(self) -> int:
-        return self._learner.block_count
-
-    def trial(self, x: Pattern, y: Rational, max_blocks: int) -> tuple[None, Real, None]:
-        return None, self.rule.transfer.L(y, self._learner.trial(x, y).z), None

@@ -1,33 +1,49 @@
 """The on-line learner as users see it."""
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from dataclasses import replace
+from fractions import Fraction
 from functools import partial
-from typing import ClassVar, Self, Unpack, cast
+from typing import Any, NamedTuple, Self, Unpack, cast
 
-from exactdepth2.data.frames import Form, names_of
-from exactdepth2.data.scales import read_max_blocks, read_scale
+from exactdepth2.data.layout import Layout
+from exactdepth2.data.scales import read_scale
+from exactdepth2.data.tables import Table, as_row, as_table
+from exactdepth2.data.text import FileName
 from exactdepth2.enclosure import Enclosure
 from exactdepth2.errors import InputError
 from exactdepth2.learn.blocks import Block
 from exactdepth2.learn.dask.spreading import Scheduler, spread
+from exactdepth2.learn.engine.forecast import announce
 from exactdepth2.learn.engine.run import Run, Trial, make_experts
-from exactdepth2.learn.examples import Example, read_label, read_pattern
+from exactdepth2.learn.examples import Example, Rows, examples_of, require_inputs, settings_for
+from exactdepth2.learn.hidden_nodes import HiddenNode, heaviest_nodes, read_node_count
 from exactdepth2.learn.networks import is_in_box, network_from_json
-from exactdepth2.learn.pickling import Keepable
-from exactdepth2.learn.saving import Path, Stored, code_among, load
-from exactdepth2.learn.settings import Options, resolve
-from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.learn.saving import Savable, Saved, code_among, read_saved
+from exactdepth2.learn.settings import Options, block_limit, resolve, shows_settings
 from exactdepth2.paper.networks import Gate
-from exactdepth2.rationals import Number
+from exactdepth2.paper.transfers import TransferFunction
+from exactdepth2.progress import track
+from exactdepth2.rationals import Number, fraction
+from exactdepth2.stops import collected, keeping
 
 
-class Learner(Keepable):
+class PastTrial(NamedTuple):
+    """One entry of `Learner.history`. The inputs `x` have been multiplied by the scale."""
+
+    x: tuple[Fraction, ...]
+    y: Fraction
+    prediction: Enclosure
+    loss: Enclosure
+
+
+class Learner(Savable):
     """Figure 3, or with ``neuron=True`` Figure 2, for patterns of `inputs` numbers.
 
-    A depth-two learner needs `range`, the paper's P. Inputs are multiplied by `scale`, and if
-    they have names, are matched with those of the first trial. A call that raises changes nothing.
+    A depth-two learner needs `range`, the paper's P; `Learner.fit` takes it from a table. Inputs
+    are multiplied by `scale`, and if they have names, are matched with those learnt from.
     `workers` spreads the blocks over that many local processes, and `scheduler`, an address or a
     `Client`, over a Dask cluster. Either is held until `close`, or the end of a ``with`` block.
 
@@ -40,9 +56,9 @@ class Learner(Keepable):
     [('0', '0.249026'), ('1', '0.282183')]
     """
 
-    _IS_BATCH = False
-    _OWN_FIELDS: ClassVar = {"_made_from", "_form", "_close", "_run", "_listed"}
+    __slots__ = ("_close", "_history", "_layout", "_listed", "_made_from", "_make", "_replayed")
 
+    @shows_settings()
     def __init__(
         self,
         inputs: int,
@@ -53,42 +69,69 @@ class Learner(Keepable):
         **settings: Unpack[Options],
     ) -> None:
         if isinstance(factor := None if scale is None else read_scale(scale), str):
-            raise InputError("a Learner has no table to find a scale from; give a number")
-        new = Stored(resolve(inputs, settings), Form(None, factor), [], 0, code_among(settings))
-        self._restore(new, workers, scheduler)
+            raise InputError("there is no table to find a scale from; give a number, or use fit")
+        resolved = resolve(inputs, settings)
+        layout = Layout.plain(resolved.N, factor)
+        self._restore(Saved(resolved, layout, [], 0, code_among(settings)), workers, scheduler)
 
     @classmethod
-    def load(
+    @shows_settings()
+    def fit(
         cls,
-        path: Path,
+        xs: Table | Rows,
+        ys: Iterable[Number] | None = None,
+        *,
+        scale: Number | None = None,
+        workers: int | None = None,
+        scheduler: Scheduler | None = None,
+        **settings: Unpack[Options],
+    ) -> Self:
+        """A learner that has learnt a whole table: `for_table`, and then `update_many`.
+
+        >>> Learner.fit([[1, -2], [0, 3]], [1, 0])
+        <Learner: logistic, corrected, N = 2, d = 2, U = 4, P = 3; trials = 2, blocks = 4>
+        """
+        table = as_table(xs, ys, scale=scale, labelled=True)
+        learner = cls.for_table(table, workers=workers, scheduler=scheduler, **settings)
+        with keeping("trial", lambda: learner.trials, lambda: learner):
+            learner.update_many(table)
+        return learner
+
+    @classmethod
+    @shows_settings()
+    def for_table(
+        cls,
+        table: Table,
         *,
         workers: int | None = None,
         scheduler: Scheduler | None = None,
         **settings: Unpack[Options],
     ) -> Self:
-        """The learner that `save`, or `run --save`, wrote. It takes as long as learning did.
+        """A learner that has learnt nothing yet, with a table's N, P, scale and columns."""
+        learner, table = cls.__new__(cls), as_table(table)
+        new = Saved(settings_for(table, settings), table.layout, [], 0, code_among(settings))
+        learner._restore(new, workers, scheduler)
+        return learner
+
+    @classmethod
+    @shows_settings()
+    def load(
+        cls,
+        path: FileName,
+        *,
+        workers: int | None = None,
+        scheduler: Scheduler | None = None,
+        **settings: Unpack[Options],
+    ) -> Self:
+        """The learner that `save`, or `run --save`, wrote. Its first use learns it all again.
 
         `digits` and `max_blocks` may change. A rule, prior or transfer of your own is code, which
         no file holds, so give it again.
         """
         learner = cls.__new__(cls)
-        learner._restore(load(path, settings), workers, scheduler)
+        learner._restore(read_saved(path, settings, is_batch=False), workers, scheduler)
+        learner._path = path
         return learner
-
-    def _restore(
-        self, stored: Stored, workers: int | None = None, scheduler: Scheduler | None = None
-    ) -> None:
-        self._made_from, self._form = stored._replace(examples=[]), stored.form
-        self._listed: tuple[int, dict[object, Block]] = -1, {}
-        with ExitStack() as held:
-            make_blocks = held.enter_context(spread(stored.settings, workers, scheduler))
-            make = partial(make_experts, make_blocks=make_blocks)
-            self._run = Run(stored.settings, len(stored.examples), make)
-            stored.replay(self._run)
-            self._close = weakref.finalize(self, held.pop_all().close)
-
-    def _stored(self) -> Stored:
-        return self._made_from.after(self._run)._replace(form=self._form)
 
     def close(self) -> None:
         """Let go of the workers, if there are any, and of the blocks on them."""
@@ -102,71 +145,186 @@ class Learner(Keepable):
 
     def predict(self, x: Iterable[Number]) -> Enclosure:
         """The prediction ŷ for a pattern. It changes nothing."""
-        return self._run.predict(self._pattern(x))
+        (pattern,) = self._read(as_row, x).patterns
+        return self._run().predict(pattern)
 
-    def predict_many(self, xs: Iterable[Iterable[Number]]) -> list[Enclosure]:
+    def predict_many(self, xs: Table | Rows) -> list[Enclosure]:
         """A prediction for each row."""
-        rows, settings = enumerate(self._form.read_all(xs)), self._run.settings
-        patterns = [
-            read_pattern(settings, x, f"xs[{t}][{{}}]".format, self._form.factor) for t, x in rows
-        ]
-        return list(map(self._run.predict, patterns))
+        patterns = self._read(as_table, xs).patterns
+        return collected(map(self._run().predict, track(patterns, "Predicting")), "query")
+
+    def require_predictable(self, xs: Table | Rows) -> None:
+        """Refuse now, before long work, the rows that `predict_many` would refuse after it."""
+        self._read(as_table, xs)
 
     def update(self, x: Iterable[Number], y: Number) -> Trial:
-        """One whole trial: predict on x, suffer the loss against y, and learn."""
-        example = Example(self._pattern(x), read_label(self._run.settings, y, "y"))
-        form, self._form = self._form, self._form._replace(names=self._form.names or names_of(x))
-        try:
-            return self._run.update(example)
-        except BaseException:
-            self._form = form
-            raise
+        """One whole trial: predict on x, suffer the loss against y, and learn.
+
+        If it raises, nothing has changed.
+        """
+        row = self._read(as_row, x, y, labelled=True)
+        return self._update(examples_of(row, self._made_from.settings)[0], row.layout)
+
+    def update_many(self, xs: Table | Rows, ys: Iterable[Number] | None = None) -> list[Trial]:
+        """`update` on each row, once all are checked.
+
+        If it is stopped, the trials finished have counted, and are the exception's `partial`.
+        """
+        table, saved = self._read(as_table, xs, ys, labelled=True), self._saved()
+        examples = examples_of(table, saved.settings)
+        announce(saved.settings, [*saved.examples, *examples], all_cells=False)
+        self._run(len(examples))
+        history, before = self._history, len(self._history)
+
+        def trials() -> list[Trial]:
+            return [trial for _, trial in history[before:]]
+
+        with keeping("trial", lambda: len(history) - before, trials):
+            for example in track(examples, "Learning"):
+                self._update(example, table.layout)
+            return trials()
+
+    def nodes(self, k: int) -> list[HiddenNode]:
+        """The k hidden nodes with the most weight, heaviest first, or as many as have any."""
+        settings = self._made_from.settings
+        count = read_node_count(k, settings.neuron)
+
+        def ask(neuron: Any) -> list[HiddenNode]:
+            blocks, whole = neuron.listing(count), neuron.unit * neuron.total
+            names, scale = self.input_names, self._layout.factor
+            return heaviest_nodes(count, blocks, whole, neuron.patterns, settings, names, scale)
+
+        return self._run().ask(ask)
 
     def blocks(self) -> list[Block]:
         """Every block with its volume and weights, by projection and then by label."""
-        return self._run.blocks()
+        return self._run().blocks()
 
     def block_of(self, inputs: Iterable[int], weights: Iterable[Number]) -> Block | None:
         """The block that holds the hidden node with these inputs and integer weights (c₀, …).
 
         It is None if the node is in no block, as may happen with a prior, or with C = 0.
         """
-        settings, node = self._run.settings, {"inputs": inputs, "weights": weights, "output": 0}
+        settings = self._made_from.settings
         if settings.neuron:
             raise InputError("a single neuron has no hidden nodes")
+        node = {"inputs": inputs, "weights": weights, "output": 0}
         network = network_from_json({"nodes": [node]}, settings)
         if self._listed[0] != self.trials:
             self._listed = self.trials, {(B.inputs, B.label): B for B in self.blocks()}
         gate = cast(Gate, network[0][0])
-        label = "".join(str(gate(x)) for x in self._run.patterns)
+        label = "".join(str(gate(x)) for x in self._run().patterns)
         return self._listed[1].get((gate.inputs, label)) if is_in_box(network, settings) else None
 
     @property
     def block_count(self) -> int:
-        return self._run.block_count
+        return self._run().block_count
 
     @property
     def trials(self) -> int:
-        return self._run.trials
+        return self._replayed.trials if self._replayed else self._made_from.trials or 0
 
     @property
     def total_loss(self) -> Enclosure:
-        return self._run.total_loss()
+        return self._run().total_loss()
+
+    @property
+    def history(self) -> tuple[PastTrial, ...]:
+        """The trials so far. Winnow's file has only its mistakes, so a load may start it afresh."""
+        self._run()
+        return tuple(
+            PastTrial(tuple(map(fraction, x)), fraction(y), trial.prediction, trial.loss)
+            for (x, y), trial in self._history
+        )
 
     @property
     def settings(self) -> dict[str, object]:
         """The settings in use, with defaults filled in, as the commands' JSON gives them."""
-        return self._run.settings.to_json() | self._form.stated()
+        return self._made_from.settings.to_json() | self._layout.stated()
+
+    @property
+    def layout(self) -> Layout:
+        """How it reads a table; `read_table` takes this as `like`."""
+        return self._layout
+
+    @property
+    def transfer(self) -> TransferFunction:
+        return self._made_from.settings.rule.transfer
+
+    @property
+    def input_names(self) -> list[str]:
+        """Those of the table, or else x1, x2, …"""
+        names = self._layout.names or [""] * self._layout.inputs
+        return [
+            name if name and not name.isdigit() else f"x{name or position}"
+            for position, name in enumerate(names, 1)
+        ]
 
     @property
     def max_blocks(self) -> int:
         """`update` raises `LimitError` rather than exceed this. Raise it to go on."""
-        return self._run.max_blocks
+        return self._made_from.settings.max_blocks
 
     @max_blocks.setter
     def max_blocks(self, value: int) -> None:
-        self._run.max_blocks = read_max_blocks(value, self._run.settings.d)
+        settings = self._made_from.settings
+        settings = replace(settings, max_blocks=block_limit(value, settings.N, settings.d))
+        self._made_from = self._made_from._replace(settings=settings)
+        if self._replayed:
+            self._replayed.max_blocks = settings.max_blocks
 
-    def _pattern(self, x: Iterable[Number]) -> Pattern:
-        place, form = "x[{}]".format, self._form
-        return read_pattern(self._run.settings, form.read(x, place), place, form.factor)
+    def __repr__(self) -> str:
+        settings, counts = self._made_from.settings, f"trials = {self.trials:,}"
+        if self._replayed and not settings.neuron:
+            counts += f", blocks = {self.block_count:,}"
+        return f"<{type(self).__name__}: {settings.summary(with_range=True)}; {counts}>"
+
+    def _restore(
+        self, saved: Saved, workers: int | None = None, scheduler: Scheduler | None = None
+    ) -> None:
+        self._made_from, self._layout = saved, saved.layout
+        self._replayed: Run | None = None
+        self._history: list[tuple[Example, Trial]] = []
+        self._listed: tuple[int, dict[object, Block]] = -1, {}
+        held = ExitStack()
+        make_blocks = held.enter_context(spread(saved.settings, workers, scheduler))
+        self._make = partial(make_experts, make_blocks=make_blocks)
+        self._close = weakref.finalize(self, held.close)
+
+    def _saved(self) -> Saved:
+        saved, run = self._made_from._replace(layout=self._layout), self._replayed
+        return saved._replace(examples=run.kept, trials=run.trials) if run else saved
+
+    def _run(self, trials_to_come: int = 0) -> Run:
+        """Saved examples are learnt again only now, so that bad input is refused before that."""
+        if self._replayed is None:
+            settings, _, examples, trials, _ = self._made_from
+            run = Run(settings, len(examples) + trials_to_come, self._make)
+            history = [(example, run.update(example)) for example in track(examples, "Replaying")]
+            run.count((trials or 0) - len(examples))
+            self._history, self._replayed = history if trials == len(examples) else [], run
+        return self._replayed
+
+    def _read(self, read: Callable[..., Table], *given: object, labelled: bool = False) -> Table:
+        """Users' rows in the learner's layout, with their inputs checked."""
+        table = read(*given, like=self._layout, labelled=labelled)
+        try:
+            require_inputs(table, self._made_from.settings)
+        except InputError as error:
+            if self.trials and error._advice:
+                advice = "a learner keeps its `range` and `scale`, so start a new one"
+                raise InputError(error._cause, advice) from None
+            raise
+        return table
+
+    def _update(self, example: Example, layout: Layout) -> Trial:
+        run, count, before = self._run(), len(self._history), self._layout
+        try:
+            self._layout = layout
+            trial = run.update(example)
+        except BaseException:
+            self._layout = before
+            raise
+        # Python takes Ctrl-C at a call, so there is none between the trial and its record.
+        self._history[count:] = [(example, trial)]
+        return trial

@@ -1,151 +1,219 @@
-"""A learner in a file: its settings, and the examples from which it is rebuilt."""
+"""A learner in a file, or in a copy: its settings, and the examples from which it is rebuilt."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from os import PathLike, fspath
-from typing import Any, NamedTuple, cast
+import re
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, Literal, NamedTuple, Self, cast
+
+from flint import fmpq
+from msgspec import Struct, structs
 
 from exactdepth2 import limits
-from exactdepth2.data.frames import Form
-from exactdepth2.data.json_files import read_json, require_replaceable, write_whole
-from exactdepth2.data.scales import read_scale
-from exactdepth2.data.text import source_name
-from exactdepth2.errors import InputError, LimitError, located, shown
-from exactdepth2.learn.engine.run import Run
-from exactdepth2.learn.examples import Example, read_batch, read_label, read_pattern
-from exactdepth2.learn.settings import Options, Settings, options_of, resolve
+from exactdepth2.data.json_files import convert, json_at, require_format
+from exactdepth2.data.layout import Layout
+from exactdepth2.data.text import FileName
+from exactdepth2.data.writer import FileKind, write
+from exactdepth2.errors import InputError, LimitError, shown
+from exactdepth2.learn.examples import Example, admits, resolve_batch, takes
+from exactdepth2.learn.settings import Options, Settings, block_limit, options_of, resolve
 from exactdepth2.learn.transfers import Transfer
-from exactdepth2.progress import track
-from exactdepth2.rationals import integer, rational, sequence, text
+from exactdepth2.rationals import brief, rational, text
 
 FORMAT = "exactdepth2.learner"
-Path = str | PathLike[str]
+SAVED_LEARNER = FileKind.marked("saved learner", f'"{FORMAT}"')
 
-_KEYS = {"settings": dict, "own": list, "table": dict, "xs": list, "ys": list}
-_SETTINGS = ("model", "transfer", "profile", "monotone", "N", "d", "P", "C", "U", "delta", "rate")
+_NUMBERS = ("P", "C", "U", "delta", "rate", "max_blocks")
+_FIXED = {*Options.__annotations__, "scale", "N", "d", "P", "C", "U"}
+
+
+class _SavedSettings(Struct):
+    model: Literal["depth2", "neuron", "batch"]
+    transfer: str
+    profile: str
+    monotone: bool
+    N: int
+    d: int | None
+    P: str | None
+    C: str | None
+    U: str
+    delta: str | None
+    rate: str
+    max_blocks: str | None
+    digits: int
+    rule: str | None = None
+    prior: str | None = None
+
+
+class _SavedFile(Struct):
+    settings: _SavedSettings
+    own: list[str]
+    trials: int | None
+    xs: list[list[str]]
+    ys: list[str]
+
+
+class _Version1Settings(Struct):
+    scale: str | None = None
+
+
+class _Version1Layout(Struct):
+    """All that version 1 kept of a table: the names, three of the flags, and the scale."""
+
+    settings: _Version1Settings
+    names: list[str] | None
+    table: dict[str, str]
+
+
+class Saved(NamedTuple):
+    """`trials` is None for a batch learner. `code` has the settings that are the user's code."""
+
+    settings: Settings
+    layout: Layout
+    examples: Sequence[Example]
+    trials: int | None
+    code: Options
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "format": FORMAT,
+            "version": 2,
+            "settings": _settings_to_json(self.settings, is_batch=self.trials is None),
+            "own": sorted(self.code),
+            "layout": self.layout.to_json(),
+            "trials": self.trials,
+            "xs": [list(map(str, x)) for x, _ in self.examples],
+            "ys": [str(y) for _, y in self.examples],
+        }
 
 
 def code_among(options: Options) -> Options:
-    """The settings that are the user's own code, which no file holds."""
     code = {name: options.get(name) for name in ("rule", "prior", "transfer")}
-    code["transfer"] = code["transfer"] if isinstance(code["transfer"], Transfer) else None
+    if not isinstance(code["transfer"], Transfer):
+        del code["transfer"]
     return cast(Options, {name: value for name, value in code.items() if value is not None})
 
 
-class Stored(NamedTuple):
-    """`trials` is None for a batch learner. `table` has the flags that picked `run`'s columns."""
+def _settings_to_json(s: Settings, is_batch: bool) -> dict[str, object]:
+    is_default = s.max_blocks == block_limit(None, s.N, s.d)
+    settings = s.to_batch_json() | {"model": "batch"} if is_batch else s.to_json()
+    return settings | {"max_blocks": None if is_default else text(s.max_blocks), "digits": s.digits}
 
-    settings: Settings
-    form: Form
-    examples: Sequence[Example]
-    trials: int | None
-    code: Options = Options()
-    table: Mapping[str, str] = {}
 
-    def replay(self, run: Run) -> None:
-        """Bring a new run to where the stored one was."""
-        for example in track(self.examples, "Replaying"):
-            run.update(example)
-        run.count((self.trials or 0) - run.trials)
+def _number(written: str) -> fmpq:
+    """One in our own form may have any length, so that whatever we write we can read."""
+    return fmpq(written) if re.fullmatch("-?[0-9]+(/[1-9][0-9]*)?", written) else rational(written)
 
-    def after(self, run: Run) -> "Stored":
-        settings = replace(self.settings, max_blocks=run.max_blocks)
-        return self._replace(settings=settings, examples=run.kept, trials=run.trials)
 
-    def to_json(self) -> dict[str, object]:
-        s = self.settings
-        is_default = s.max_blocks == limits.default_max_blocks(s.d)
-        settings = s.to_batch_json() | {"model": "batch"} if self.trials is None else s.to_json()
-        settings |= {"max_blocks": None if is_default else text(s.max_blocks), "digits": s.digits}
-        return {
-            "format": FORMAT,
-            "version": 1,
-            "settings": settings | self.form.stated(),
-            "own": sorted(self.code),
-            "names": self.form.names and list(self.form.names),
-            "table": dict(self.table),
-            "trials": self.trials,
-            "xs": [list(map(text, x)) for x, _ in self.examples],
-            "ys": [text(y) for _, y in self.examples],
-        }
+def read_saved(source: object, given: Options, is_batch: bool) -> Saved:
+    """From a path or its JSON. Of the settings, `given` may change `digits` and `max_blocks`."""
+    with json_at(source, limits.LEARNER_BYTES) as document:
+        version = require_format(document, FORMAT, "saved learner", newest=2)
+        file, code = convert(document, _SavedFile), code_among(given)
+        if (file.settings.model == "batch") != is_batch:
+            other = "an on-line learner, for " if is_batch else "a batch learner, for Batch"
+            raise InputError(f"it holds {other}Learner.load")
+        if file.own != sorted(code):
+            raise InputError(
+                f"it was saved with code of the user's own for {shown(file.own)}; "
+                "no file holds code, so give just those settings again, to load in Python"
+            )
+        settings = _read_settings(file.settings, given, is_batch)
+        layout = _read_layout(document, version, settings.N)
+        examples = _read_examples(file, settings, is_batch)
+        trials = None if is_batch else file.trials or 0
+        untraced = 0 if trials is None else trials - len(examples)
+        if untraced < 0 or (untraced and not settings.rule.is_mistake_driven):
+            raise InputError(f"it has {len(examples):,} examples for {brief(trials)} trials")
+        return Saved(settings, layout, examples, trials, code)
 
-    def save(self, path: Path) -> None:
-        require_place(fspath(path))
-        content = json.dumps(self.to_json(), separators=(",", ":")) + "\n"
+
+def _read_settings(saved: _SavedSettings, given: Options, is_batch: bool) -> Settings:
+    stored = structs.asdict(saved)
+    numbers: dict[str, Any] = {n: _number(stored[n]) for n in _NUMBERS if stored[n] is not None}
+    options = options_of(stored | numbers) | Options(
+        neuron=saved.model == "neuron", digits=saved.digits, max_blocks=numbers.get("max_blocks")
+    )
+    settings = (resolve_batch if is_batch else resolve)(saved.N, options | given)
+    now = _settings_to_json(settings, is_batch)
+    for name, value in stored.items():
+        if now.get(name) != value and name not in ("digits", "max_blocks"):
+            raise InputError(
+                f"the learner was saved with {name} = {shown(value)}, not {shown(now.get(name))}; "
+                "a learner's settings cannot change, so leave that one out"
+            )
+    return settings
+
+
+def _read_examples(file: _SavedFile, settings: Settings, is_batch: bool) -> list[Example]:
+    if len(file.xs) != len(file.ys) or any(len(x) != settings.N for x in file.xs):
+        raise InputError(f'"xs" must have a pattern of {settings.N} inputs for each of "ys"')
+    inputs = {written: _number(written) for written in set(chain.from_iterable(file.xs))}
+    labels = {written: _number(written) for written in set(file.ys)}
+    if not (is_batch or all(takes(settings, value) for value in inputs.values())):
+        raise InputError('"xs" has an input that its settings do not allow')
+    if not all(admits(settings, y) for y in labels.values()):
+        raise InputError('"ys" has a label that its transfer does not allow')
+    pairs = zip(file.xs, file.ys, strict=True)
+    return [Example(tuple([inputs[written] for written in x]), labels[y]) for x, y in pairs]
+
+
+def _read_layout(document: Any, version: int, N: int) -> Layout:
+    if version == 1:
+        old = convert(document, _Version1Layout)
+        if old.names is not None and len(old.names) != N:
+            raise InputError(f"it has {len(old.names)} names for {N} inputs")
+        scale = None if old.settings.scale is None else _number(old.settings.scale)
+        return Layout.from_version_1(N, old.names, old.table, scale)
+    layout = Layout.from_json(document.get("layout"))
+    if layout.inputs != N:
+        raise InputError(f"its layout has {layout.inputs} inputs, not {N}")
+    return layout
+
+
+class Savable:
+    """What both learners share: they are saved, copied and pickled as a `Saved`.
+
+    Their own state is in slots, so `vars` holds only what users have put there.
+    """
+
+    __slots__ = ("__dict__", "__weakref__", "_path")
+    _path: FileName
+    """The file that it was loaded from, if any."""
+
+    def _saved(self) -> Saved:
+        raise NotImplementedError
+
+    def _restore(self, saved: Saved) -> None:
+        raise NotImplementedError
+
+    def save(self, path: FileName, *, complete: bool = True) -> None:
+        """Write the learner to a JSON file, whole or not at all. `load` reads it.
+
+        If its work is not `complete`, it replaces no learner but the one that it was loaded from,
+        and goes to PATH.partial instead.
+        """
+        source = getattr(self, "_path", None)
+        write(path, SAVED_LEARNER, self._content, complete=complete, continues=source)
+
+    def _content(self) -> str:
+        content = json.dumps(self._saved().to_json(), separators=(",", ":")) + "\n"
         if len(content) > limits.LEARNER_BYTES:
             raise LimitError(f"the learner is past the limit of {limits.LEARNER_BYTES:,} bytes")
-        write_whole(fspath(path), content)
+        return content
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        saved = self._saved()
+        return self._rebuilt, (saved.to_json(), saved.code, saved.trials is None), vars(self)
 
-def require_place(path: str) -> None:
-    require_replaceable(path, f'"{FORMAT}"', "saved learner")
+    @classmethod
+    def _rebuilt(cls, document: object, code: Options, is_batch: bool) -> Self:
+        learner = cls.__new__(cls)
+        learner._restore(read_saved(document, code, is_batch))
+        return learner
 
-
-def load(path: Path, given: Options, is_batch: bool = False, scale: object = None) -> Stored:
-    document = read_json(fspath(path), limits.LEARNER_BYTES)
-    with located(source_name(fspath(path))):
-        return from_json(document, given, is_batch, scale)
-
-
-def from_json(document: Any, given: Options, is_batch: bool, scale: object = None) -> Stored:
-    """`given` may change `digits` and `max_blocks`. Its other settings must be the stored ones."""
-    _require_shape(document)
-    stored, code = document["settings"], code_among(given)
-    if (stored["model"] == "batch") != is_batch:
-        other = (
-            "an on-line learner, for Learner" if is_batch else "a batch learner, for BatchLearner"
-        )
-        raise InputError(f"it holds {other}.load")
-    if document["own"] != sorted(code):
-        raise InputError(
-            f"it was saved with code of the user's own for {shown(document['own'])}; "
-            "no file holds code, so give just those settings again, to load in Python"
-        )
-    options = options_of(stored) | Options(neuron=stored["model"] == "neuron")
-    options |= Options(digits=stored.get("digits"), max_blocks=stored.get("max_blocks")) | given
-    xs, ys, names, trials = (document.get(key) for key in ("xs", "ys", "names", "trials"))
-    if is_batch:
-        settings, examples = read_batch(xs, ys, options)
-    else:
-        settings = resolve(stored["N"], options)
-        trials = integer(trials, '"trials"', least=len(xs))
-        examples = [
-            Example(read_pattern(settings, x, lambda _: '"xs"'), read_label(settings, y, '"ys"'))
-            for x, y in zip(xs, ys, strict=True)
-        ]
-        if trials > len(xs) and not settings.rule.is_mistake_driven:
-            raise InputError(f"it has {len(xs):,} of its {trials:,} examples")
-    if names is not None and len(names := tuple(map(str, sequence(names, "names")))) != settings.N:
-        raise InputError(f"it has {len(names)} names for {settings.N} inputs")
-    form = Form(names, rational(stored["scale"], "scale") if stored.get("scale") else None)
-    found = Stored(settings, form, examples, None if is_batch else trials, code, document["table"])
-    now = cast(dict[str, Any], found.to_json()["settings"])
-    if scale is not None and not isinstance(factor := read_scale(scale), str):
-        now["scale"], stored = text(factor), {"scale": "1"} | stored
-    for name in (*_SETTINGS, "rule", "prior", "scale"):
-        if now.get(name) != stored.get(name):
-            raise InputError(
-                f"the learner was saved with {name} = {shown(stored.get(name))}, not "
-                f"{shown(now.get(name))}; a learner's settings cannot change, so leave that one out"
-            )
-    return found
-
-
-def _require_shape(document: Any) -> None:
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError("this is not a saved learner", "`save` writes one")
-    if document.get("version") != 1:
-        raise InputError(
-            f"this is version {shown(document.get('version'))} of a saved learner; "
-            "this release reads version 1"
-        )
-    for key, kind in _KEYS.items():
-        if not isinstance(document.get(key), kind):
-            raise InputError(f'"{key}" is missing, or is not a {kind.__name__}')
-    for name in (name for name in _SETTINGS if name not in document["settings"]):
-        raise InputError(f'"settings" lacks "{name}"')
-    if len(document["xs"]) != len(document["ys"]):
-        raise InputError('"xs" and "ys" differ in length')
-    if not all(isinstance(flag, str) for flag in document["table"].values()):
-        raise InputError('"table" must hold text')
+    def __setattr__(self, name: str, value: object) -> None:
+        has_setter = name == "max_blocks" and hasattr(type(self), name)
+        if name in _FIXED and not has_setter:
+            raise AttributeError(f"{name} is fixed once a learner is made; give it to a new one")
+        super().__setattr__(name, value)

@@ -10,7 +10,7 @@ from typing import Any, TypedDict, TypeVar
 from flint import fmpq
 
 from exactdepth2 import limits
-from exactdepth2.data.scales import read_box, read_max_blocks
+from exactdepth2.data.scales import read_box, read_max_blocks, require_fan_in
 from exactdepth2.errors import InputError, LimitError, shown
 from exactdepth2.geometry.cells import require_room
 from exactdepth2.learn import rules
@@ -113,6 +113,16 @@ class Settings(Parameters):
             **own,
         }
 
+    def summary(self, with_range: bool = False) -> str:
+        """The main settings, for a `repr`."""
+        words = [self.rule.transfer.name, self.profile, f"N = {self.N}"]
+        words += ["one neuron" if self.neuron else f"d = {self.d}", f"U = {brief(self.U)}"]
+        if with_range and not self.neuron:
+            words.append(f"P = {brief(self.P)}")
+        if isinstance(self.rule, rules.OwnRule):
+            words.append(f"rule = {self.rule.name}")
+        return ", ".join(words)
+
     def to_json_with(self, constants: Constants | None) -> dict[str, object]:
         a, b = map(text, constants) if constants else (None, None)
         return self.to_json() | {"a": a, "b": b}
@@ -133,12 +143,13 @@ def resolve(inputs: Number, options: Options, default_range: int | None = None) 
     if given_range is None and default_range is None and not neuron:
         raise InputError("give range=P, the largest size that an input may have")
     P = integer((default_range or 1) if given_range is None else given_range, "the range P", 1)
-    max_blocks = read_max_blocks(options.get("max_blocks"), 1 if neuron else d)
     if neuron:
         d, C = 1, 0
     else:
-        _require_projections(N, d)
+        require_fan_in(d)
+        _require_projections(N, d, any(options.get(own) is not None for own in ("rule", "prior")))
         C = read_box(options.get("box"), d, P)
+    max_blocks = block_limit(options.get("max_blocks"), N, d)
     require_room(comb(N, d), max_blocks)
     U = _positive(options["norm"], "the norm U")
     delta = _positive(options["delta"], "the separation delta")
@@ -179,11 +190,16 @@ def read_digits(value: object) -> int:
     return digits
 
 
-def _require_projections(N: int, d: int) -> None:
-    if comb(N, d) > limits.PROJECTIONS:
+def block_limit(given: object, N: int, d: int) -> int:
+    return limits.default_max_blocks(d, comb(N, d)) if given is None else read_max_blocks(given, d)
+
+
+def _require_projections(N: int, d: int, is_own: bool) -> None:
+    most = limits.UNSHARED_PROJECTIONS if is_own else limits.PROJECTIONS
+    if comb(N, d) > most:
         raise LimitError(
             f"{brief(N)} inputs at d = {d} make {brief(comb(N, d))} projections, past the limit "
-            f"of {limits.PROJECTIONS:,}; use a smaller d or fewer columns"
+            f"of {most:,}; use a smaller d or fewer columns"
         )
 
 

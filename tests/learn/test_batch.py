@@ -12,7 +12,6 @@ from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.learn.batch import BatchLearner
 from exactdepth2.learn.cells import cells
 from exactdepth2.learn.engine.batch import draw_taus
-from exactdepth2.learn.examples import read_batch
 from exactdepth2.learn.online import Learner
 from tests.traces import traces
 
@@ -156,11 +155,11 @@ def test_max_blocks_counts_the_query_and_a_refusal_loses_nothing():
         (lambda: BatchLearner([[0]], [0], box=0), "box does not apply"),
         (lambda: BatchLearner([[0]], [0], neuron=True), "neuron does not apply"),
         (lambda: BatchLearner([], []), "at least one pattern"),
-        (lambda: BatchLearner([[0], [1, 2]], [0, 1]), r"xs\[1\]\[0\] starts a pattern of 2"),
+        (lambda: BatchLearner([[0], [1, 2]], [0, 1]), r"xs\[1\] is a pattern of 2"),
         (lambda: BatchLearner([[0]], [2]), r"ys\[0\]: the logistic"),
         (lambda: BatchLearner([[0]], [0]).query([1, 2]), "pattern of 2 inputs, not 1"),
         (lambda: BatchLearner([[0]], [0]).predict([1], seed="1/2"), "seed must be an integer"),
-        (lambda: read_batch([[0, "a"]], [0], {}, "row {} column {}".format), "row 0 column 1"),
+        (lambda: BatchLearner([[0, "a"]], [0]), r"xs\[0\]\[1\]"),
     ],
 )
 def test_bad_input_is_named(call, message):

@@ -27,17 +27,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactdepth2 import InputError, Learner, LimitError, Transfer, check
-from exactdepth2.cli import run as run_command
 from exactdepth2.cli.main import execute
-from exactdepth2.cli.run_input import Lesson
-from exactdepth2.data.frames import Form
+from exactdepth2.data.tables import as_table
 from exactdepth2.learn.dask import cluster, connecting, shards
 from exactdepth2.learn.dask.packing import pack
 from exactdepth2.learn.dask.spreading import spread
-from exactdepth2.learn.engine import run
 from exactdepth2.learn.engine.blocks import Blocks
-from exactdepth2.learn.examples import read_examples
-from exactdepth2.learn.saving import Stored
+from exactdepth2.learn.examples import prepare
 from exactdepth2.paper.networks import Gate, SignedNode
 from exactdepth2.precision import precision
 
@@ -143,7 +139,7 @@ def blocks_by_worker(sharded):
 
 
 def test_shards_share_the_blocks_and_give_the_very_same_balls(client):
-    settings, examples = read_examples(*sequence(8), {})
+    settings, examples = prepare(as_table(*sequence(8)), {})
     tracked = [SignedNode(Gate(inputs, (0, 1, -1)), 0) for inputs in settings.projections]
 
     def trace(blocks):
@@ -183,7 +179,7 @@ def test_raising_the_precision_changes_nothing(transfer, client, monkeypatch):
     monkeypatch.setattr("exactdepth2.learn.engine.attempts.bits_for", lambda digits: 8)
     with Learner(4, range=5, transfer=transfer, scheduler=client) as learner:
         assert (list(map(learner.update, xs, ys)), learner.blocks(), learner.total_loss) == expected
-        assert learner._run._attempts[0].bits > 8
+        assert learner._run()._attempts[0].bits > 8
 
 
 def test_a_transfer_stays_at_home_and_closing_frees_only_what_is_ours(client):
@@ -342,7 +338,7 @@ def test_a_cluster_without_workers_or_that_goes_away_is_a_limit(monkeypatch):
 
 
 def test_a_shard_that_missed_a_call_never_answers():
-    settings, _ = read_examples(*sequence(2), {})
+    settings, _ = prepare(as_table(*sequence(2)), {})
     shard = shards.Shard(
         settings.projections,
         settings.C,
@@ -369,7 +365,7 @@ def test_killed_workers_are_replaced_and_no_number_changes(tmp_path, capfd):
     expected = list(map(alone.update, xs, ys))
     with Learner(4, range=5, workers=2) as learner:
         trials = list(map(learner.update, xs[:3], ys[:3]))
-        blocks = learner._run._experts
+        blocks = learner._run()._experts
         pids = partial(blocks._cluster._client.run, os.getpid)
         for process in map(psutil.Process, [os.getpid(), *pids().values()]):
             listening = [c for c in process.net_connections() if c.status == psutil.CONN_LISTEN]
@@ -379,7 +375,7 @@ def test_killed_workers_are_replaced_and_no_number_changes(tmp_path, capfd):
         trials += map(learner.update, xs[3:6], ys[3:6])
         learner.predict([1, 2, 3, 4])
         answers = blocks.survey(partial(die_once, tmp_path / "died"))  # in the middle of one
-        assert list(answers) == learner._run.settings.projections
+        assert list(answers) == learner._run().settings.projections
         trials += map(learner.update, xs[6:], ys[6:])
         assert (trials, learner.blocks()) == (expected, alone.blocks())
         assert len(blocks_by_worker(blocks)) == 2
@@ -393,13 +389,13 @@ ANNOUNCING = """
 import sys
 from exactdepth2.cli import main, output
 
-def track(examples, heading):
+def track(self, examples, heading):
     yield from examples[:5]
     if heading == "Learning":
         print("under way", file=sys.stderr, flush=True)
     yield from examples[5:]
 
-output.track = track
+output.Terminal.track = track
 main.main()
 """
 
@@ -415,6 +411,7 @@ def test_signals_stop_every_process_and_keep_the_finished_trials(send, stops, tm
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, text=True, start_new_session=True, **pipes) as process:
         try:
+            assert process.stderr.readline().startswith("Read ")
             assert process.stderr.readline() == "under way\n"
             children = psutil.Process(process.pid).children(recursive=True)
             for stop in stops:
@@ -427,7 +424,7 @@ def test_signals_stop_every_process_and_keep_the_finished_trials(send, stops, tm
     assert 5 <= count < 150
     assert (process.returncode - 128 in stops, err) == (
         True,
-        f"Interrupted after {count} trials.\n",
+        f"Interrupted on trial {count + 1}.\n",
     )
     assert len(children) >= 2
     eventually(lambda: not any(map(is_alive, children)))
@@ -440,41 +437,6 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
-
-
-@pytest.mark.usefixtures("arithmetic_put_back")
-def test_an_interrupt_at_any_line_of_a_trial_leaves_the_totals_true():
-    settings, examples = read_examples(*sequence(3, inputs=2), {})
-    undisturbed, expected = run.Run(settings), []
-    totals = [(0, 1)]
-    for example in examples:
-        expected.append(undisturbed.update(example))
-        totals.append((undisturbed.total_loss(), undisturbed.block_count))
-
-    def tracer(frame, event, _):
-        nonlocal countdown
-        if frame.f_code.co_filename != run.__file__:
-            return None
-        if (countdown := countdown - 1) == 0:
-            raise KeyboardInterrupt
-        return tracer
-
-    counts, before = set(), sys.gettrace()
-    lesson = Lesson(Stored(settings, Form(None, None), [], 0), examples, None, 30)
-    for step in range(1, 1000):
-        learner, countdown = run.Run(settings), step
-        sys.settrace(tracer)
-        try:
-            trials, _, status = run_command._follow(lesson, learner)
-        finally:
-            sys.settrace(before)
-        if status == 0:
-            break
-        counts.add(len(trials))
-        assert (learner.total_loss(), learner.block_count) == totals[len(trials)]
-        assert trials + [learner.update(e) for e in examples[len(trials) :]] == expected
-        assert learner.blocks() == undisturbed.blocks()
-    assert counts == {0, 1, 2, 3}
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
@@ -492,7 +454,7 @@ def test_an_interrupt_at_any_line_of_a_trial_leaves_the_totals_true():
 def test_bad_flags_get_one_line(command, flags, status, words, tmp_path, capfd):
     assert execute([command, table(tmp_path, [[0, 1]], [1]), *flags]) == status
     out, err = capfd.readouterr()
-    assert (out, err.count("\n"), words in err) == ("", 1, True)
+    assert (out, err.count("\n") - err.startswith("Read "), words in err) == ("", 1, True)
 
 
 @pytest.mark.parametrize("listens", [False, True])
@@ -504,7 +466,11 @@ def test_a_port_with_no_scheduler_gets_one_line(listens, data, monkeypatch, capf
             reserved.listen()
         assert execute(["run", data, "--scheduler", f"127.0.0.1:{reserved.getsockname()[1]}"]) == 2
     out, err = capfd.readouterr()
-    assert (out, err.count("\n"), "no Dask scheduler answers" in err) == ("", 1, True)
+    assert (out, err.count("\n") - err.startswith("Read "), "no Dask scheduler answers" in err) == (
+        "",
+        1,
+        True,
+    )
 
 
 def test_only_workers_need_dask(data):

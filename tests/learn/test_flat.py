@@ -7,12 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdepth2 import check
-from exactdepth2.learn.examples import read_examples
-from exactdepth2.learn.networks import network_from_json
-from exactdepth2.precision import ZERO, decide
-from exactdepth2.proof import by_the_paper
-from exactdepth2.proof.judge import Evidence
-from exactdepth2.proof.report import report_on
+from exactdepth2.learn.flat_learner import FlatLearner
+from exactdepth2.learn.flat_recorder import FlatRecorder
+from exactdepth2.proof.case import read_case
+from exactdepth2.proof.check import check_case
 from tests.sequences import PRINTED_RULES, RULES, comparators, runs
 
 
@@ -20,18 +18,25 @@ def printed(claim):
     return list(map(str, vars(claim).values()))
 
 
+class Figures:
+    """The paper's own figures, with its own polyhedra, as the source of a check."""
+
+    def __init__(self, settings):
+        self.settings = settings
+
+    def has_block(self):
+        return None
+
+    def recorder(self, u, is_exact):
+        return FlatRecorder(FlatLearner(self.settings), self.settings, u)
+
+
 def assert_same_claims(xs, ys, network, options):
-    resolved, examples = read_examples(xs, ys, options)
-    u = network_from_json(network, resolved)
-
-    def ask(attempt):
-        ledger = by_the_paper.ledger(resolved, examples, u)
-        return report_on(resolved, ledger, Evidence(u, u, ZERO), resolved.rule.constants, 30, False)
-
-    flat, engine = decide(ask), check(xs, ys, against=network, **options)
+    case = read_case(xs, ys, against=network, **options)
+    flat = check_case(case, source=Figures(case.settings))
+    engine = check(xs, ys, against=network, **options)
     assert flat.smallest_block == engine.smallest_block
-    # These rest on searches, which the figures do not make.
-    for name in flat.claims.keys() - {"theorem-3.2", "volume-bound", "neuron-bound", "lemma-3.4"}:
+    for name in flat.claims.keys() - {"lemma-3.4"}:  # the figures look for no integer points
         # As text, because a rational of Winnow's may be known exactly to one side only.
         assert printed(flat.claims[name]) == printed(engine.claims[name])
         for ours, theirs in zip(flat.ledger, engine.ledger, strict=True):

@@ -5,15 +5,18 @@ import json
 import pickle
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactdepth2 import BatchLearner, InputError, Learner, LimitError, Transfer
+from exactdepth2.rationals import fraction
 from examples.decreasing_rate import DecreasingRate
 from tests.sequences import PRINTED_RULES, RULES, runs
 
 FROZEN = Path(__file__).parents[1] / "data" / "release2"
+RESULTS = json.loads((FROZEN / "learners" / "results.json").read_text())
 XS, YS = [[1, 0], [0, 2], [-1, 1], [2, 2]], [1, 0, 1, 0]
 
 
@@ -100,26 +103,81 @@ def test_saving_replaces_only_a_saved_learner(tmp_path):
     assert (tmp_path / "data.csv").read_text() == "x,y\n"
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("junk", [None, [], {}, "x", -1, [[]], [None], {"a": []}, 10**30])
-def test_a_damaged_file_gets_a_message(junk, tmp_path):
-    whole = json.loads((FROZEN / "learner.json").read_text())
-    damaged = [whole | {key: junk} for key in whole]
-    damaged += [whole | {"settings": whole["settings"] | {key: junk}} for key in whole["settings"]]
-    refused = 0
-    for document in [junk, *damaged]:
-        (tmp_path / "a.json").write_text(json.dumps(document))
+def test_a_damaged_file_is_refused_by_name_or_is_the_same_learner(junk, version, tmp_path):
+    path, learner = tmp_path / "a.json", Learner.load(FROZEN / "learner.json")
+    learner.save(path)
+    whole = json.loads((FROZEN / "learner.json" if version == 1 else path).read_text())
+    damaged = {"all": junk} | {key: whole | {key: junk} for key in whole}
+    for key in whole["settings"]:
+        damaged[key] = whole | {"settings": whole["settings"] | {key: junk}}
+    opened = set()
+    for key, document in damaged.items():
+        path.write_text(json.dumps(document))
         try:
-            Learner.load(tmp_path / "a.json")
+            assert Learner.load(path).total_loss == learner.total_loss
+            opened.add(key)
         except (InputError, LimitError) as error:
-            refused += "a.json: " in str(error)
-    assert refused > len(damaged) / 2
+            assert "a.json: " in str(error)  # noqa: PT017
+    # These are the only places where the junk is itself a value that a learner can have.
+    allowed = {"None": {"names", "delta", "max_blocks", "scale"}, "[]": {"own"}, "{}": {"table"}}
+    assert opened == allowed.get(repr(junk), set()) & damaged.keys()
 
 
 def test_files_of_version_1_open_whole(tmp_path):
-    for name, kind in [("learner", Learner), ("winnow", Learner), ("batch", BatchLearner)]:
-        kind.load(FROZEN / f"{name}.json").save(tmp_path / "again.json")
-        assert (tmp_path / "again.json").read_text() == (FROZEN / f"{name}.json").read_text()
+    paths = [*FROZEN.glob("*.json"), *FROZEN.glob("learners/*.json")]
+    for path in (path for path in paths if path.name != "results.json"):
+        old = json.loads(path.read_text())
+        kind = BatchLearner if old["trials"] is None else Learner
+        kind.load(path).save(tmp_path / "again.json")
+        new, again = (
+            json.loads((tmp_path / "again.json").read_text()),
+            kind.load(tmp_path / "again.json"),
+        )
+        assert new["version"] == 2
+        assert all(new[key] == old[key] for key in ("own", "trials", "xs", "ys"))
+        assert new["settings"] | again.layout.stated() == old["settings"]
+        assert again.layout == kind.load(path).layout
+    assert len(paths) == 16
     assert state(Learner.load(FROZEN / "winnow.json")) == state(trained(transfer="threshold"))
+
+
+@pytest.mark.parametrize("name", RESULTS["python"])
+def test_a_learner_of_version_1_gives_what_it_gave(name):
+    expected, query = RESULTS["python"][name], pd.Series(RESULTS["python_query"])
+    if "by_tau" in expected:
+        learner = BatchLearner.load(FROZEN / "learners" / f"{name}.json")
+        found = {"by_tau": list(map(str, learner.query(query).by_tau))}
+    else:
+        learner = Learner.load(FROZEN / "learners" / f"{name}.json")
+        found = {"trials": learner.trials, "total_loss": str(learner.total_loss)}
+        found["prediction"] = str(learner.predict(query))
+    assert found | {"settings": learner.settings} == expected
+
+
+SIZES = [1, 7, "1e4000", "1e19999", "1e20000", 10**21000]
+LONG = st.sampled_from(range(len(SIZES)))  # places in that list, as such numbers cannot be printed
+LONG_SETTINGS = ("range", "box", "norm", "rate", "scale", "max_blocks")
+
+
+@settings(max_examples=40)
+@given(st.fixed_dictionaries({}, optional=dict.fromkeys(LONG_SETTINGS, LONG)), LONG, st.booleans())
+def test_whatever_is_saved_can_be_loaded(tmp_path_factory, options, size, is_batch):
+    path, tiny = tmp_path_factory.mktemp("long") / "a.json", 1 / fraction(SIZES[size])
+    options = {name: SIZES[size] for name, size in options.items()}
+    try:
+        if is_batch:
+            options = {k: v for k, v in options.items() if k not in ("range", "box")}
+            learner = BatchLearner([[SIZES[size]]], [tiny], **options)
+        else:
+            learner = Learner(2, **{"range": 1} | options)
+    except LimitError:
+        return
+    learner.save(path)
+    assert type(learner).load(path).settings == learner.settings
+    type(learner).load(path).save(path.with_name("b.json"))
+    assert path.read_text() == path.with_name("b.json").read_text()
 
 
 @pytest.mark.parametrize("name", ["rate", "norm", "U", "digits", "transfer"])
@@ -127,3 +185,15 @@ def test_a_setting_cannot_be_assigned(name):
     for learner in (Learner(1, range=1), BatchLearner([[1]], [1])):
         with pytest.raises(AttributeError, match=f"{name} is fixed"):
             setattr(learner, name, 100)
+
+
+def test_history_has_the_last_trials_and_after_a_load_all_that_are_known(tmp_path):
+    for transfer, known in (("logistic", 4), ("threshold", 0)):
+        learner = Learner(2, range=4, scale=2, transfer=transfer)
+        trials = learner.update_many(XS, YS)
+        assert learner.history == tuple(
+            ((2 * a, 2 * b), y, trial.prediction, trial.loss)
+            for (a, b), y, trial in zip(XS, YS, trials, strict=True)
+        )
+        learner.save(tmp_path / "a.json")
+        assert Learner.load(tmp_path / "a.json").history == learner.history[:known]

@@ -146,7 +146,7 @@ def test_running_out_of_precision_is_an_error_that_changes_nothing(monkeypatch):
         ([1, "0.5"], 1, r"x\[1\]: 1/2 is not an integer.*`scale=10`"),
         ([1, 3], 1, "outside P = 2"),
         ([1, 1], -1, "from 0 to 1"),
-        ([1, float("nan")], 1, "not a number"),
+        ([1, float("nan")], 1, "is missing"),
         ("11", 1, "list"),
         ([1, 1], None, "not a number"),
     ],

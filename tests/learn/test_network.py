@@ -1,8 +1,6 @@
 import pytest
 
-from exactdepth2 import InputError
-from exactdepth2.learn.networks import network_from_json
-from exactdepth2.learn.settings import resolve
+from exactdepth2 import InputError, check
 from exactdepth2.rationals import json_integer
 
 
@@ -15,18 +13,19 @@ def test_an_integer_is_a_json_number_only_as_far_as_doubles_hold_them_all(sign):
 @pytest.mark.parametrize(
     ("options", "document", "cause"),
     [
-        ({}, {"nodes": [], "format": "other"}, "'other'"),
+        ({}, {"nodes": [], "format": "other"}, "not a network"),
         ({}, {"nodes": [{"inputs": [0, 1, 2], "weights": [0] * 4, "output": 1}]}, "at most d = 2"),
         ({}, {"nodes": [{"inputs": [-1], "weights": [0, 0], "output": 1}]}, "at least 0"),
-        ({}, {"nodes": [5]}, "must be an object"),
+        ({}, {"nodes": [5]}, 'Expected "object"'),
         ({"neuron": True}, {"weights": [1, 1]}, "2 weights, for 3"),
     ],
 )
 def test_a_network_for_another_format_or_shape_is_refused(options, document, cause):
     with pytest.raises(InputError, match=cause):
-        network_from_json(document, resolve(3, {"range": 1} | options))
+        check([[1, 0, 1]], [1], against=document, **options)
 
 
 def test_a_node_may_have_no_inputs():
     document = {"nodes": [{"inputs": [], "weights": [1], "output": 2}]}
-    assert network_from_json(document, resolve(1, {"range": 1})) == [(((0,), (1, 0)), 2)]
+    (node,) = check([[1]], [1], against=document).comparator["nodes"]
+    assert node == {"inputs": [0], "weights": [1, 0], "output": "2"}

@@ -85,7 +85,7 @@ def test_a_rate_may_depend_on_the_trial_and_survives_a_replay():
         y, y_hat = t % 3 % 2, logistic(2 * mpmath.tanh(theta))
         assert abs(real(learner.update([1], y).prediction.midpoint) - y_hat) < 0.51e-30
         theta += (y - y_hat) / (2 * mpmath.sqrt(t))
-    assert learner._run._attempts[0].is_exact
+    assert learner._run()._attempts[0].is_exact
 
 
 def test_gradient_descent_by_hand_and_its_proof():

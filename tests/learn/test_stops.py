@@ -43,12 +43,40 @@ def test_a_retry_after_an_interrupt_learns_the_trial_once(transfer):
             learner.update(*EXAMPLES[1])
         except KeyboardInterrupt:
             stops += 1
-            assert learner.trials == 1
+            assert learner.trials == len(learner.history) == 1
             assert rest(learner) == expected
         finally:
             step = -1
             sys.setprofile(None)
     assert stops > 40
+
+
+@pytest.mark.usefixtures("arithmetic_put_back")
+def test_an_interrupt_at_any_call_among_many_rows_leaves_the_totals_true():
+    xs, ys = zip(*EXAMPLES, strict=True)
+    whole = Learner(2, range=2)
+    expected, counts = whole.update_many(xs, ys), set()
+
+    def interrupt(frame, event, _):
+        is_ours = frame.f_code.co_filename.endswith(("online.py", "run.py"))
+        if is_ours and event in ("call", "c_return") and next(events) == step:
+            raise KeyboardInterrupt
+
+    for step in count():  # noqa: B007
+        learner, events = Learner(2, range=2), count()
+        sys.setprofile(interrupt)
+        try:
+            learner.update_many(xs, ys)
+            break
+        except KeyboardInterrupt as stop:
+            trials = vars(stop).get("partial", [])
+        finally:
+            sys.setprofile(None)
+        counts.add(done := len(trials))
+        assert learner.trials == done
+        assert trials + list(map(learner.update, xs[done:], ys[done:])) == expected
+        assert (learner.total_loss, learner.blocks()) == (whole.total_loss, whole.blocks())
+    assert counts >= {0, 1, 2}
 
 
 def test_a_refusal_for_blocks_keeps_the_geometry(monkeypatch):
