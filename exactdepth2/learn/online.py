@@ -299,6 +299,8 @@ class Learner(Savable):
         """Saved examples are learnt again only now, so that bad input is refused before that."""
         if self._replayed is None:
             settings, _, examples, trials, _ = self._made_from
+            if examples and not trials_to_come:  # or else `update_many` has announced them all
+                announce(settings, examples, all_cells=False)
             run = Run(settings, len(examples) + trials_to_come, self._make)
             history = [(example, run.update(example)) for example in track(examples, "Replaying")]
             run.count((trials or 0) - len(examples))
