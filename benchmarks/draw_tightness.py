@@ -1,4 +1,4 @@
-"""`python -m benchmarks.draw_tightness docs/tightness.png` draws that page's picture."""
+"""`python -m benchmarks.draw_tightness docs/tightness.png` draws the picture in docs/proofs.md."""
 
 import sys
 from math import log
@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.adversary import adversary
 from exactdepth2 import cells
-from exactdepth2.pictures.files import save
+from exactdepth2.pictures.plot import save
 from exactdepth2.pictures.style import BLUE, GREY, ORANGE, RED, power, styled
 from exactdepth2.proof.searches.targets import thin_cell
 

@@ -13,7 +13,7 @@ from exactdepth2.proof import replay
 from exactdepth2.proof.adversary import adversary as search
 
 
-@click.command()
+@options.command
 @click.option(
     "--transfer",
     type=click.Choice(list(TRANSFERS), case_sensitive=False),
@@ -27,16 +27,17 @@ from exactdepth2.proof.adversary import adversary as search
     "--save", metavar="DIR", required=True, help="Write table.csv and network.json there."
 )
 @options.together(options.digits, options.as_json)
-def adversary(inputs: str | None, save: str, **flags: Any) -> Status:
+def adversary(inputs: str | None, save: str, as_json: bool, **given: Any) -> Status:
     """Make a sequence that uses much of Theorem 3.2's bound.
 
     It saves the sequence and its target network, and checks them. The exit status is the check's.
     """
     declare(folders=[replay.outputs(save)])
-    found = search(inputs, save=save, **options.learner_options(flags))
-    if flags["as_json"]:
+    settings: Any = options.settings(as_json, **given)
+    found = search(inputs, save=save, **settings)
+    if as_json:
         body = found.to_dict()
         output.print_json("adversary", body.pop("settings"), body)
     else:
-        click.echo(found.text(output._width()))
+        click.echo(found.text(output.width()))
     return status_of(found.report)

@@ -134,10 +134,3 @@ def _content(command: str, body: Mapping[str, Any], given: Mapping[str, object])
     except verify.Unreadable as refusal:
         raise LimitError(f"the verifier would refuse this certificate: {refusal}") from None
     return content
-
-
-def require_folder(folder: str, *_: object) -> None:
-    """Goes when `check` declares `outputs`."""
-    from exactdepth2.data.writer import declare
-
-    declare(folders=[outputs(folder)])

@@ -108,8 +108,8 @@ class Refutation:
             self._tried += 1
             aimed = small_runs.with_failing_comparator(case, self._fails) if is_aimed else case
             if aimed and self._fails(aimed):
-                least = replace(self._shortened(aimed), ledger_digits=settings.digits)
-                least = replace(least, claims=self._own)
+                least = self._shortened(aimed)
+                least = replace(least, claims=self._own, ledger_digits=settings.digits)
                 self.counterexample = Counterexample.of(least, given, save, id=self._id)
                 return
         if not (is_aimed or any(verdict.checked for verdict in self._verdicts)):

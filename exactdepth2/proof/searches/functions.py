@@ -5,8 +5,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from exactdepth2.geometry.arrangement import Arrangement
+from exactdepth2.geometry.counting import cell_count
 from exactdepth2.geometry.vectors import Vector
-from exactdepth2.geometry.weights import cell_count, integer_weights, outputs_match
+from exactdepth2.geometry.weights import integer_weights, outputs_match
 
 
 class Functions(NamedTuple):
