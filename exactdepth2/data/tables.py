@@ -166,8 +166,9 @@ def flags_of(keywords: Mapping[str, str | bool]) -> list[str]:
 
 
 def for_a_shell(words: Iterable[str]) -> str:
-    """As `shlex.join`, but with a single quote left readable where that is safe."""
-    return " ".join(f'"{w}"' if re.fullmatch(r"'[\w .+-]*'", w) else shlex.quote(w) for w in words)
+    """As `shlex.join`, but with single quotes left readable where that is safe."""
+    quoted = (f'"{w}"' if re.fullmatch(r"'[\w .+-]*'", w) else shlex.quote(w) for w in words)
+    return " ".join(word if word.isprintable() else shown(word) for word in quoted)
 
 
 def _as_flag(picks: str | Iterable[str | int] | None) -> str | None:

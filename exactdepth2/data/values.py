@@ -29,12 +29,16 @@ from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.precision import ONE
 from exactdepth2.rationals import rational
 
+_SAVED_FLOAT = re.compile(r"-?\d\.\d{18}e[-+]\d+")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’_\s]\d{3})+([.,]\d+)?")
 _DECIMAL_OR_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 @lru_cache(maxsize=1024)
 def number(cell: str) -> fmpq:
+    # numpy.savetxt writes the float 0.9 as 9.000000000000000222e-01. It means what that float does.
+    if _SAVED_FLOAT.fullmatch(cell) and f"{float(cell):.18e}" == cell:
+        return rational(float(cell))
     return rational(TRUTH.get(cell.lower()) or ANSWERS.get(cell.lower()) or cell.replace(",", "."))
 
 

@@ -65,10 +65,11 @@ def declare(
             )
         taken[_identity(path)] = f"the {kind.name} {source_name(path)}"
 
+    places: list[tuple[FileName, FileKind]] = []
     for path, kind in outputs:
         if path is not None:
             claim(path, kind)
-            _require_place(path, kind)
+            places.append((path, kind))
     for folder, kind, names in folders:
         if folder is not None:
             claim(folder, kind)
@@ -76,7 +77,9 @@ def declare(
             for path in (Path(folder, name) for name in names):
                 claim(path, kind)
                 if os.path.isdir(folder):
-                    _require_place(path, kind)
+                    places.append((path, kind))
+    for path, kind in places:
+        _require_place(path, kind)
 
 
 def write(

@@ -64,7 +64,7 @@ HINTS = [
     ("'the a' y\n1 1\n2 0\n3 1\n", "", "double quotes", ("'", '"')),
     ("My data set\n1 1\n2 0\n3 1\n", "", "start it with '# '", ("My", "# My")),
     (CLEAN + "the end\n", "", "note with '# '", ("the", "# the")),
-    ("a,2\n" + CLEAN, "", "a header is one row with no numbers", ("a,2", "a,y")),
+    ("a,2\n" + CLEAN, "", "if this row is names, give --header", "--header"),
     ("1.000;1\n2;0\n3;1\n", "", "write 1000 or 1.0000", ("1.000", "1.0000")),
 ]
 
@@ -102,9 +102,9 @@ def test_real_labels_are_sent_to_the_identity(command):
 
 def test_a_label_that_never_occurs_is_a_warning(command):
     result = command("run data --positive a --json", data="1,class-a\n2,class-a\n")
-    assert re.fullmatch(r"Warning: .*--positive 'a'.*'class-a'\.\n", result.err)
+    assert re.search(r"\nWarning: .*--positive 'a'.*'class-a'\.\n", result.err)
     assert result.json == command("run data --json", data="1,0\n2,0\n").json
-    assert command("run data --positive 0").err == ""
+    assert "Warning" not in command("run data --positive 0").err
 
 
 @pytest.mark.parametrize(("name", "module"), [("gzip", gzip), ("bzip2", bz2), ("xz", lzma)])
@@ -117,7 +117,7 @@ def test_gzip_is_known_by_its_name(command):
     Path("data").write_bytes(gzip.compress(CLEAN.encode()))
     assert "end its name with .gz" in command("run data").err
     Path("data").rename("data.gz")
-    assert command("run data.gz") == command("run data", data=CLEAN)
+    assert command("run data.gz").out == command("run data", data=CLEAN).out != ""
     assert "take .gz off its name" in command("run data.gz", **{"data.gz": CLEAN}).err
 
 
@@ -183,7 +183,7 @@ def test_a_factor_too_long_to_type_is_not_advised(command):
 @pytest.mark.parametrize("line", ["run data", "cells data --columns 1"])
 def test_auto_is_the_least_power_of_ten_and_says_so(command, line):
     auto = command(f"{line} --scale auto --json", data="1.5,0.12345\n0.125,1\n")
-    assert auto.err == "--scale auto multiplies the inputs by 1000.\n"
+    assert auto.err.splitlines()[1:] == ["--scale auto multiplies the inputs by 1000."]
     assert auto.json["settings"]["scale"] == "1000"
     whole = command(f"{line} --json", data="1500,0.12345\n125,1\n")
     assert answer(auto) == whole.json

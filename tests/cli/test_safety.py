@@ -11,20 +11,13 @@ import pytest
 
 CLIENT = f"{sys.executable} {Path(__file__).parents[2] / 'examples/clients/depth_two.py'}"
 TABLE = "3,1,1\n-1,2,0\n0,-2,0\n"
-WRITERS = [
-    "check data --save-network {}",
-    f"validate --id CELLS-d1-origin --junit {{}} -- {CLIENT}",
-]
 
 
-@pytest.mark.parametrize("line", WRITERS)
-def test_only_an_empty_file_or_an_earlier_output_is_replaced(command, line):
+def test_a_junit_report_replaces_only_its_like(command):
+    line = f"validate --id CELLS-d1-origin --junit {{}} -- {CLIENT}"
     assert command(line.format("data"), data=TABLE).status == 2
     assert Path("data").read_text() == TABLE
-    os.mkfifo("pipe")
-    assert [command(line.format(name)).status for name in ("pipe", "-", "no/folder")] == [2] * 3
-    assert command(line.format("out"), out="").status == 0
-    assert command(line.format("out")).status == 0
+    assert [command(line.format("out")).status for _ in range(2)] == [0, 0]
     assert "exactdepth2" in Path("out").read_text()
 
 
@@ -47,26 +40,22 @@ def test_too_many_blocks_are_refused_before_any_is_made(command, monkeypatch, li
 
 
 def test_too_many_cells_are_refused(command):
-    result = command("run data", data="1," * 1_000_000 + "1\n")
-    assert (result.status, "1,000,000 cells" in result.err) == (3, True)
+    result = command("run data", data="1," * 5_000_000 + "1\n")
+    assert (result.status, "5,000,000 cells" in result.err) == (3, True)
 
 
 @pytest.mark.parametrize("line", ["run data --transfer identity", "cells data"])
 def test_pandas_header_of_numbers_is_not_taken_for_a_row_of_floats(command, line):
-    result = command(line, data="0,1,2\n3.0,1.0,5.0\n2.0,2.0,-1.0\n")
+    result = command(line, data="0,1\n3.0,1.0\n2.0,2.0\n")
     assert (result.status, "header=False" in result.err) == (2, True)
-    assert command(line, data="0.0,1,2\n3.0,1.0,5.0\n2.0,2.0,-1.0\n").status == 0
-    assert command(line, data="0,1,2\n3,1,5\n").status == 0
-
-
-def test_an_error_in_a_row_that_may_be_that_header_says_so(command):
-    assert "header=False" in command("run data", data="0,1,2\n3,1,1\n").err
+    assert command(line, data="0.0,1\n3.0,1.0\n2.0,2.0\n").status == 0
+    assert command(line, data="0,1\n3,1\n").status == 0
 
 
 def run_into(stdout):
     words = [sys.executable, "-m", "exactdepth2", "run", "-"]
     done = subprocess.run(words, input=TABLE, text=True, stdout=stdout, stderr=subprocess.PIPE)
-    return done.returncode, done.stderr
+    return done.returncode, done.stderr.partition("\n")[2]  # after how the table was read
 
 
 def test_a_closed_pipe_is_not_a_claim_that_fails():

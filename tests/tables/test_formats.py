@@ -2,19 +2,18 @@
 
 import gzip
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 
 import pytest
-from flint import fmpq
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from exactdepth2 import InputError, LimitError, limits
-from exactdepth2.data.tables import read_table
+from exactdepth2 import InputError, LimitError, limits, read_table
 
 read_points = partial(read_table, labelled=False)
 
-INPUTS = [(fmpq(61, 10), 0, 1), (0, 0, 0), (0, -12, 1)]
+INPUTS = [[Fraction(61, 10), 0, 1], [0, 0, 0], [0, -12, 1]]
 HEAD = """% Made up.
 @RELATION 'three rows'
 
@@ -57,28 +56,28 @@ def test_every_format_gives_the_same_numbers(saved, suffix, name, text, flags):
     table = read_table(
         saved(name + suffix, gzip.compress(text.encode()) if suffix else text), **flags
     )
-    assert (table.patterns, table.labels) == (INPUTS, [1, 0, 1])
+    assert (table.xs, table.ys) == (INPUTS, [1, 0, 1])
 
 
 def test_a_sparse_row_omits_the_first_nominal_value(saved):
     path = saved("a.arff", SPARSE.replace("{n,y}", "{y,n}"))
     table = read_table(path, positive="it's, 5%", columns="c")
-    assert (table.patterns, table.labels) == ([(1,)] * 3, [0, 1, 0])
+    assert (table.xs, table.ys) == ([[1]] * 3, [0, 1, 0])
 
 
 def test_the_label_of_libsvm_is_no_coordinate(saved):
-    assert read_points(saved("a", LIBSVM), format="libsvm").patterns == INPUTS
+    assert read_points(saved("a", LIBSVM), format="libsvm").xs == INPUTS
 
 
 @pytest.mark.parametrize("text", ["-1 2:5\n", "2:5\n", "0,5,0\n", "a,b,c\n0,5,0\n"])
 def test_queries_get_the_columns_of_a_libsvm_table(saved, text):
     training = read_table(saved("a", LIBSVM), format="libsvm")
-    assert read_points(saved("q", text), like=training.layout).patterns == [(0, 5, 0)]
+    assert read_points(saved("q", text), like=training.layout).xs == [[0, 5, 0]]
 
 
 def test_queries_count_from_zero_if_the_training_table_does(saved):
     training = read_table(saved("a", "1 0:1 1:1\n"), format="libsvm")
-    assert read_points(saved("q", "1 1:5\n"), like=training.layout).patterns == [(0, 5)]
+    assert read_points(saved("q", "1 1:5\n"), like=training.layout).xs == [[0, 5]]
 
 
 @pytest.mark.parametrize(
@@ -129,7 +128,7 @@ def test_limits_apply_to_what_a_file_expands_to(saved, monkeypatch):
     with pytest.raises(LimitError, match="200 cells"):
         read_table(saved("a.arff", HEAD + "{}\n" * 51))
     monkeypatch.setattr(limits, "FILE_BYTES", 100)
-    assert len(read_table(saved("a.gz", gzip.compress(b"1,1\n" * 25))).labels) == 25
+    assert len(read_table(saved("a.gz", gzip.compress(b"1,1\n" * 25))).ys) == 25
     with pytest.raises(LimitError, match="once unpacked, is past the limit of 100 bytes"):
         read_table(saved("a.gz", gzip.compress(b"1,1\n" * 26)))
 
@@ -145,4 +144,4 @@ PIECES = st.sampled_from([*", \n{}'\"\\%#?:013y", "up", " 1:1", "@attribute ", "
 def test_any_file_gives_a_rectangle_or_a_refusal(saved, start, text):
     with suppress(InputError, LimitError):
         table = read_table(saved("a", start[1] + text), format=start[0], positive="up")
-        assert {len(row) for row in table.patterns} == {table.layout.inputs}
+        assert {len(row) for row in table.xs} == {table.layout.inputs}

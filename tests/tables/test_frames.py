@@ -8,38 +8,39 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from exactdepth2 import BatchLearner, InputError, cells
-from exactdepth2.rationals import fraction, sequence
+from exactdepth2 import BatchLearner, InputError, Learner, cells, check, read_table
 
 TENTHS = np.array([0.1, 0.2], dtype="float32")
 LIBRARIES = pytest.mark.parametrize("library", [pd, pl], ids=["pandas", "polars"])
 
 
-class ByColumns:
-    """Like a table of PyArrow, it has `column_names`, and iterating over it gives its columns."""
-
-    def __init__(self, columns):
-        self.column_names, self.columns = list(columns), list(map(np.array, columns.values()))
-
-    def __getitem__(self, key):
-        return self.columns[self.column_names.index(key) if isinstance(key, str) else key]
+def points(table):
+    return read_table(table, labelled=False).xs
 
 
-FRAMES = pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, ByColumns])
+@LIBRARIES
+def test_three_points_in_general_position_make_eight_cells(library):
+    assert len(cells(library.DataFrame({"a": [0, 2, -1], "b": [1, 3, 1]}))) == 2**3
 
 
-@FRAMES
-def test_three_points_in_general_position_make_eight_cells(frame):
-    assert len(cells(frame({"a": [0, 2, -1], "b": [1, 3, 1]}))) == 2**3
-
-
-@FRAMES
-def test_each_column_keeps_its_type(frame):
+@LIBRARIES
+def test_each_column_keeps_its_type(library):
     columns = {"a": TENTHS, "b": [2**60 + 1, 0], "c": [True, False], "d": [Decimal("0.3")] * 2}
-    assert [list(map(fraction, row)) for row in sequence(frame(columns), "xs")] == [
+    assert points(library.DataFrame(columns)) == [
         [Fraction(1, 10), 2**60 + 1, 1, Fraction(3, 10)],
         [Fraction(1, 5), 0, 0, Fraction(3, 10)],
     ]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame({"a": pd.array([2**60 + 1, None], dtype="Int64")}),
+        pl.DataFrame({"a": [2**60 + 1, None]}),
+    ],
+)
+def test_a_gap_does_not_round_its_column(frame):
+    assert read_table(frame, labelled=False, skip_missing=True).xs == [[2**60 + 1]]
 
 
 @LIBRARIES
@@ -53,7 +54,7 @@ def test_float32_points_on_a_line_stay_on_it(library):
 @pytest.mark.parametrize(
     "series",
     [
-        pd.Series(TENTHS, index=["columns", "itertuples"]),
+        pd.Series(TENTHS, index=["columns", "shape"]),
         pd.Series(TENTHS).astype("Float32"),
         pd.Series(TENTHS).astype("category"),
         pd.Index(TENTHS),
@@ -63,30 +64,55 @@ def test_float32_points_on_a_line_stay_on_it(library):
     ids=range(6),
 )
 def test_a_float32_is_never_widened(series):
-    assert list(map(fraction, sequence(series, "ys"))) == [Fraction(1, 10), Fraction(1, 5)]
+    assert points([series]) == [[Fraction(1, 10), Fraction(1, 5)]]
+    assert check([[0], [1]], series) == check([[0], [1]], ["1/10", "1/5"])
 
 
-def test_two_columns_may_share_a_name():
-    assert sequence(pd.DataFrame([[1, 2]], columns=["a", "a"]), "xs") == [(1, 2)]
+@pytest.mark.parametrize("table", [np.asarray, pd.DataFrame, pl.DataFrame])
+def test_a_whole_float_is_that_integer(table):
+    assert points(table(np.array([[2**27]], dtype="float32"))) == [[134217728]]
+    assert points(table(np.array([[2.0**70]]))) == [[2**70]]
 
 
-@LIBRARIES
+def test_equal_values_that_print_differently_stay_apart():
+    assert points([[0.1, Fraction(0.1)]]) == [[Fraction(1, 10), Fraction(0.1)]]
+
+
+@pytest.mark.parametrize("table", [np.asarray, pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("kind", ["datetime64[ns]", "timedelta64[ns]"])
+def test_times_are_no_numbers(table, kind):
+    with pytest.raises(InputError, match=r"points\[0\]\[0\].*not a number"):
+        cells(table(np.array([[0], [1]], dtype=kind)))
+
+
 @pytest.mark.parametrize(
-    "column", [[1, None], np.array([0, 1], dtype="datetime64[ns]")], ids=range(2)
+    ("xs", "cause"),
+    [
+        (pd.DataFrame({"a": [1, None]}), r"xs\[1\]\[0\]: the value is missing"),
+        (pl.DataFrame({"a": [1, None]}), r"xs\[1\]\[0\]: the value is missing"),
+        (np.ma.array([[1], [2]], mask=[[0], [1]]), r"xs\[1\]\[0\]: the value is missing"),
+        ([[1], [np.datetime64("2020")]], "not a number"),
+        ([[1], [float("inf")]], "not a number"),
+        (pd.DataFrame([[1, 2]] * 2, columns=["a", "a"]), "have one name"),
+        (pl.LazyFrame({"a": [1, 2]}), "collect it"),
+        ([[1], [1, 2]], "a pattern of 2 inputs, not 1"),
+        ([[1]], "not 2 for 1"),
+        ([], "at least one pattern"),
+        (["12", "34"], "must be a list or an array"),
+        ({"a": [0, 2]}, "dict of columns"),
+    ],
+    ids=range(12),
 )
-def test_gaps_and_dates_are_no_numbers(library, column):
-    with pytest.raises(InputError, match="not a number"):
-        cells(library.DataFrame({"a": column}))
+def test_what_is_no_table_of_numbers_is_refused(xs, cause):
+    with pytest.raises(InputError, match=cause):
+        check(xs, [0, 1])
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_a_frame_that_cannot_be_read_is_refused():
-    with pytest.raises(InputError, match="LazyFrame whose columns cannot be read"):
-        cells(pl.LazyFrame({"a": [1, 2]}))
-
-
-def test_a_dict_of_columns_is_told_how_to_give_its_rows():
-    columns = {"a": [0, 2, -1], "b": [1, 3, 1]}
-    with pytest.raises(InputError, match="dict of columns") as refusal:
-        cells(columns)
-    assert len(cells(eval(str(refusal.value).rpartition("rows: ")[2]))) == 8
+def test_patterns_and_labels_may_be_nested():
+    expected = check([[1, 2], [0, 1]], [1, 0])
+    for ys in ([[1], [0]], np.array([[1], [0]]), pd.DataFrame({"y": [1, 0]})):
+        assert check(np.array([[1, 2], [0, 1]]), ys) == expected
+    learner = Learner(2, range=2)
+    learner.update([1, 2], 1)
+    for x in ([[0, 1]], np.array([[0, 1]]), iter([0, 1]), pl.DataFrame({"a": [0], "b": [1]})):
+        assert learner.predict(x) == learner.predict([0, 1])

@@ -1,19 +1,18 @@
 import io
 from contextlib import suppress
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
 import pytest
-from flint import fmpq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdepth2 import InputError, LimitError, limits
-from exactdepth2.data.tables import read_predictions, read_table
+from exactdepth2 import InputError, LimitError, limits, read_table
 
 read_points = partial(read_table, labelled=False)
 
-INPUTS = [(fmpq(61, 10), 3), (-2, fmpq(1, 4)), (0, 12)]
+INPUTS = [[Fraction(61, 10), 3], [-2, Fraction(1, 4)], [0, 12]]
 LABELS = [1, 0, 1]
 CLEAN = "a,b,y\n6.1,3,1\n-2,0.25,0\n0,12,1\n"
 BODY = CLEAN.removeprefix("a,b,y\n")
@@ -28,7 +27,7 @@ def read(content, reader=read_table, **flags):
 
 def saved_by_numpy(**options):
     file = io.StringIO()
-    np.savetxt(file, [[6.1, 3, 1], [-2, 0.25, 0], [0, 12, 1]], fmt="%e", **options)
+    np.savetxt(file, [[6.1, 3, 1], [-2, 0.25, 0], [0, 12, 1]], **options)
     return file.getvalue()
 
 
@@ -40,6 +39,8 @@ SAME = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "decimal commas, no header": BODY.replace(",", ";").replace(".", ","),
     "declared separator": "sep=;\n" + CLEAN.replace(",", ";"),
+    "bars": CLEAN.replace(",", "|"),
+    "bars and decimal commas": BODY.replace(",", "|").replace(".", ","),
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": CLEAN.replace(",", "   "),
     "spaces after commas": CLEAN.replace(",", ", "),
@@ -66,7 +67,7 @@ SAME = {
 @pytest.mark.parametrize("form", SAME)
 def test_every_ordinary_form_gives_the_same_numbers(form):
     table = read(SAME[form])
-    assert (table.patterns, table.labels) == (INPUTS, LABELS)
+    assert (table.xs, table.ys) == (INPUTS, LABELS)
 
 
 @pytest.mark.parametrize(
@@ -93,29 +94,30 @@ def test_every_ordinary_form_gives_the_same_numbers(form):
         ("# id,n,t,y\n# a note\nx,6.1,3,1\nx,-2,0.25,0\nx,0,12,1\n", {"columns": "2,3"}),
         ("# old,1,2,3\nid,a,b,y\nx,6.1,3,1\nx,-2,0.25,0\nx,0,12,1\n", {"columns": "a,b"}),
         ('"see\n# 2",6.1,3,1\nx,-2,0.25,0\nx,0,12,1\n', {"columns": "2,3"}),
-        ("0.61,0.3,1\n-0.2,0.025,0\n0,1.2,1\n", {"scale": fmpq(10)}),
+        ("0.61,0.3,1\n-0.2,0.025,0\n0,1.2,1\n", {"scale": Fraction(10)}),
     ],
 )
 def test_flags_pick_the_same_numbers(text, flags):
     table = read(text, **flags)
-    assert (table.patterns, table.labels) == (INPUTS, LABELS)
+    assert (table.xs, table.ys) == (INPUTS, LABELS)
 
 
 @pytest.mark.parametrize(
     ("text", "points"),
     [
         ("0,5\n1,5\n", [(0, 5), (1, 5)]),
-        ("sep=;\n0,5\n", [(fmpq(1, 2),)]),
-        ("2,5 1,5\n", [(fmpq(5, 2), fmpq(3, 2))]),
-        ("2 1,5\n", [(2, fmpq(3, 2))]),
+        ("sep=;\n0,5\n", [(Fraction(1, 2),)]),
+        ("2,5 1,5\n", [(Fraction(5, 2), Fraction(3, 2))]),
+        ("2 1,5\n", [(2, Fraction(3, 2))]),
         ("1, 2\n3 ,4\n", [(1, 2), (3, 4)]),
         ("y,n\n", [(1, 0)]),
         ("x\n7\n", [(7,)]),
+        ("1.000000000000000001e+00\n", [(1 + Fraction(1, 10**18),)]),
         ("9007199254740993\n", [(2**53 + 1,)]),
     ],
 )
 def test_narrow_tables_of_points(text, points):
-    assert read(text, read_points).patterns == points
+    assert read(text, read_points).xs == list(map(list, points))
 
 
 @pytest.mark.parametrize(
@@ -151,6 +153,7 @@ def test_narrow_tables_of_points(text, points):
         (CLEAN, {"columns": "a,y"}, "picks the label"),
         ("1\n2\n", {}, "one column"),
         ("a,y\n", {}, "no rows"),
+        ("a,y\nu,1\na,y\nv,0\n", {"categories": "a"}, "row 3 repeats the header"),
         (CLEAN.encode("utf-16"), {}, "not UTF-8"),
     ],
 )
@@ -161,7 +164,7 @@ def test_what_is_ambiguous_names_its_cause(text, flags, cause):
 
 @pytest.mark.parametrize("text", ["2,5 1,5\n3,5 4,5\n", "2,5 1,5 up\n3,5 4,5 down\n"])
 def test_a_picked_column_keeps_its_decimal_commas(text):
-    assert read(text, read_points, columns="1").patterns == [(fmpq(5, 2),), (fmpq(7, 2),)]
+    assert read(text, read_points, columns="1").xs == [[2.5], [3.5]]
 
 
 @pytest.mark.parametrize("above", ["", "a,b,c\n", "a,b,y\n", "Votes\n\nx,y,class\n"])
@@ -170,30 +173,35 @@ def test_a_picked_column_keeps_its_decimal_commas(text):
 def test_a_table_of_answers_has_no_number_to_go_by(above, separator, words):
     rows = "{0},{1},{0}\n{1},{1},{1}\n{0},{0},{1}\n".format(*words)
     table = read((above + rows).replace(",", separator))
-    assert (table.patterns, table.labels) == ([(1, 0), (0, 0), (1, 1)], [1, 0, 0])
+    assert (table.xs, table.ys) == ([[1, 0], [0, 0], [1, 1]], [1, 0, 0])
 
 
 def test_positive_is_one_class_against_the_rest():
     table = read("type 1 a,n,y\ntype 2 a,y,y\ntype 3 a,n,n\n", label="1", positive="type 2 a")
-    assert (table.patterns, table.labels) == ([(0, 1), (1, 1), (0, 0)], [0, 1, 0])
+    assert (table.xs, table.ys) == ([[0, 1], [1, 1], [0, 0]], [0, 1, 0])
     assert table.notes == ["Note: --positive 'type 2 a' is 1, and 'type 1 a', 'type 3 a' are 0."]
 
 
 @pytest.mark.parametrize("header", ["", "prediction\n", "y\n"])
 @pytest.mark.parametrize("cells", [["nan"], ["NaN", "-nan", "inf"], ["nan"] * 300])
-def test_predictions_may_all_be_nan(header, cells):
-    assert read(header + "\n".join(cells), read_predictions, column=None) == [None] * len(cells)
+def test_predictions_may_all_be_nan(command, header, cells):
+    """Each is a prediction that differs, and none is taken for a header."""
+    result = command("compare t p", t="1,1\n" * len(cells), p=header + "\n".join(cells))
+    assert result.status == 1, result.err
 
 
 def test_the_limit_on_digits_counts_the_scale_that_auto_finds(monkeypatch):
     monkeypatch.setattr(limits, "TABLE_DIGITS", 200)
-    assert read("1e-90,1\n1,1\n", scale="auto").patterns == [(1,), (10**90,)]
+    assert read("1e-90,1\n1,1\n", scale="auto").xs == [[1], [10**90]]
     with pytest.raises(LimitError, match="200 digits"):
         read("1e-90,1\n" + "1,1\n" * 3, scale="auto")
 
 
 def test_a_name_cannot_steer_the_terminal():
-    assert "\x1b" not in read("a\x1b[2J,y\n1,0\n").place(0, 0)
+    assert "\x1b" not in str(read("a\x1b[2J,y\n1,0\n"))
+    with pytest.raises(InputError) as refusal:
+        read("a\x1b[2J,b,y\nu,1,0\n")
+    assert "\x1b" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(
@@ -212,7 +220,7 @@ def test_limits(monkeypatch, limit, text):
 )
 def test_no_row_is_lost(rows, separator, above):
     text = "\n".join(separator.join(map(str, row)) for row in [*above, *rows])
-    assert read(text, read_points).patterns == rows
+    assert read(text, read_points).xs == list(map(list, rows))
 
 
 PIECES = st.sampled_from(
@@ -223,10 +231,10 @@ PIECES = st.sampled_from(
 @settings(max_examples=600)
 @given(
     st.lists(PIECES, max_size=25).map("".join) | st.binary(max_size=20),
-    st.dictionaries(st.sampled_from(["label", "columns", "positive"]), PIECES),
+    st.dictionaries(st.sampled_from(["label", "columns", "positive", "categories"]), PIECES),
 )
 def test_any_file_gives_a_rectangle_or_a_refusal(content, flags):
     with suppress(InputError, LimitError):
         table = read(content, **flags)
-        assert len(table.patterns) == len(table.labels) > 0
-        assert {len(row) for row in table.patterns} == {table.layout.inputs}
+        assert len(table.xs) == len(table.ys) > 0
+        assert {len(row) for row in table.xs} == {table.layout.inputs}
