@@ -8,9 +8,11 @@ from typing import Any
 import click
 
 from exactdepth2.data.columns import Picks
+from exactdepth2.data.formats import FORMATS
 from exactdepth2.data.grid import TableError
 from exactdepth2.data.layout import Layout
-from exactdepth2.data.tables import FORMATS, Table, flags_of, for_a_shell, read_table
+from exactdepth2.data.remedies import command_with
+from exactdepth2.data.tables import Table, read_table
 from exactdepth2.errors import InputError
 
 
@@ -48,10 +50,7 @@ class Reader:
         except TableError as error:
             if not (error.remedy and (words := context.obj)):
                 raise
-            end = words.index("--") if "--" in words else len(words)
-            command = for_a_shell(
-                ["exactdepth2", *words[:end], *flags_of(error.remedy), *words[end:]]
-            )
+            command = command_with(["exactdepth2", *words], error.remedy)
             raise InputError(f"{error.problem}\nThis command reads it:\n  {command}") from None
 
 

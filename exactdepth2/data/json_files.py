@@ -95,7 +95,10 @@ def convert(document: object, shape: type[T]) -> T:
     try:
         return msgspec.convert(document, shape, dec_hook=_number)
     except msgspec.ValidationError as error:
-        raise InputError(str(error).replace("`", '"').replace(' - at "$', ', at "$')) from None
+        said = str(error).replace("`", '"').replace(' - at "$', ', at "$')
+        raise InputError(said.replace("_Decimal", "decimal")) from None
+    except UnicodeEncodeError:
+        raise InputError("a string holds half of a surrogate pair, which is no character") from None
 
 
 def _number(shape: type, value: object) -> object:

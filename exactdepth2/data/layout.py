@@ -46,6 +46,7 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
     """Where there is a `positive`, the labels met so far."""
     scale: fmpq | None = None
     format: Format | None = None
+    separator: str = ","
     flags: dict[str, str | bool] = {}
     """Those of label, columns, categories, header and skip_missing that were given, as given."""
 

@@ -14,7 +14,7 @@ from exactdepth2.geometry.arrangement import input_range
 from exactdepth2.geometry.vectors import Vector
 from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.precision import ONE
-from exactdepth2.rationals import Number, brief, integer, rational, sequence, text
+from exactdepth2.rationals import Number, brief, integer, rational, text
 
 Rows: TypeAlias = Sequence[Sequence[fmpq]]
 Scale: TypeAlias = fmpq | Literal["auto"]
@@ -25,7 +25,7 @@ _LONGEST_FACTOR = 60
 """Characters in a factor that we ask users to type."""
 
 
-def require_fan_in(d: int) -> None:
+def _require_fan_in(d: int) -> None:
     if d > limits.FAN_IN:
         raise LimitError(
             f"d = {brief(d)} is past the limit of {limits.FAN_IN}; use a smaller d or fewer columns"
@@ -153,20 +153,10 @@ def require_in_range(rows: Rows, P: int, place: Describe) -> None:
 
 
 def read_points(
-    points: Iterable[Iterable[Number | fmpq]],
-    given_range: Number | None,
-    place: Describe = "points[{}][{}]".format,
-    scale: fmpq = ONE,
-    written: Describe | None = None,
+    rows: Rows, given_range: Number | None, place: Describe, scale: fmpq, written: Describe
 ) -> tuple[list[Vector], int]:
-    """Users' points as integer vectors of one length, and P."""
-    rows = [
-        [rational(entry, place(t, i)) for i, entry in enumerate(sequence(point, "a point"))]
-        for t, point in enumerate(sequence(points, "points"))
-    ]
-    if len(set(map(len, rows))) != 1 or not rows[0]:
-        raise InputError("give at least one point, and the same number of coordinates in each")
-    require_fan_in(len(rows[0]))
+    """A table's patterns as integer vectors, and P."""
+    _require_fan_in(len(rows[0]))
     require_integers(rows, place, scale, written)
     P = input_range(rows) if given_range is None else integer(given_range, "the range P", least=1)
     require_in_range(rows, P, place)
@@ -184,5 +174,5 @@ def read_box(given: Number | None, d: int, P: int) -> int:
 
 
 def read_max_blocks(given: object, d: int) -> int:
-    require_fan_in(d)
+    _require_fan_in(d)
     return limits.default_max_blocks(d) if given is None else integer(given, "max blocks", least=1)

@@ -173,6 +173,7 @@ def _first_table(whole: Grid, picks: Picks, labelled: bool) -> Table:
         positive=picks.positive if labelled else None,
         scale=None if isinstance(picks.scale, str) else picks.scale,
         format=grid.format,
+        separator=grid.separator,
         flags={name: given for name in _KEPT_FLAGS if (given := getattr(picks, name)) is not None},
     )
     if not layout.inputs:

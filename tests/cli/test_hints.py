@@ -216,6 +216,7 @@ def test_queries_may_keep_their_label(command, data, flags, labelled):
     [
         (CLEAN, "2,5,1\n", "those inputs alone", {"q": "2\n"}),
         (ABC, "b\n2\n", "without a header", {"q": "2\n"}),
+        ("0,5;1\n", "0,5\n", "sep=; first if they are", {"q": "sep=;\n0,5\n"}),
         (LIBSVM, "2\n", "give it a header", {"q": "a\n2\n"}),
         (LIBSVM, "1 1:2 3:1\n", "add 3:0 to a row", {"data": LIBSVM.replace("1:1", "1:1 3:0")}),
     ],
