@@ -68,7 +68,7 @@ class Grid:
         return range(self.width - self.has_own_label)
 
     def name(self, column: int) -> str:
-        """How a flag picks a column: by its name if that is its own and printable, or else by its position."""
+        """How a flag picks a column: by a printable name of its own, or else by its position."""
         name = self.names[column] if self.names else ""
         is_own = name and name.isprintable() and self.names and self.names.count(name) == 1
         return name if is_own else str(column + 1)

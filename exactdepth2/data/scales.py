@@ -25,7 +25,7 @@ _LONGEST_FACTOR = 60
 """Characters in a factor that we ask users to type."""
 
 
-def _require_fan_in(d: int) -> None:
+def require_fan_in(d: int) -> None:
     if d > limits.FAN_IN:
         raise LimitError(
             f"d = {brief(d)} is past the limit of {limits.FAN_IN}; use a smaller d or fewer columns"
@@ -156,7 +156,7 @@ def read_points(
     rows: Rows, given_range: Number | None, place: Describe, scale: fmpq, written: Describe
 ) -> tuple[list[Vector], int]:
     """A table's patterns as integer vectors, and P."""
-    _require_fan_in(len(rows[0]))
+    require_fan_in(len(rows[0]))
     require_integers(rows, place, scale, written)
     P = input_range(rows) if given_range is None else integer(given_range, "the range P", least=1)
     require_in_range(rows, P, place)
@@ -174,5 +174,5 @@ def read_box(given: Number | None, d: int, P: int) -> int:
 
 
 def read_max_blocks(given: object, d: int) -> int:
-    _require_fan_in(d)
+    require_fan_in(d)
     return limits.default_max_blocks(d) if given is None else integer(given, "max blocks", least=1)

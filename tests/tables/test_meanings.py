@@ -147,7 +147,7 @@ def test_other_doubtful_first_rows(read, text):
 @pytest.mark.parametrize("numbers", [[0, 1, 2], [3, 1, 2], range(0, 60, 3)])
 def test_a_column_that_numbers_the_rows_is_learnt_only_on_request(read, name, numbers):
     text = f"{name},a,y" + "".join(f" / {number},5,1" for number in numbers)
-    with pytest.raises(InputError, match="--columns a$"):
+    with pytest.raises(InputError, match=r"--columns a$"):
         read(text)
     assert read(text, columns=[name, "a"]).xs == [[number, 5] for number in numbers]
 
@@ -189,8 +189,16 @@ def test_one_refusal_gives_a_command_that_works(command, flags):
 @pytest.mark.parametrize(
     ("line", "text", "said"),
     [
-        ("run", "a,b,y\n1,2,1\n", "1 row; 2 inputs from columns a, b; label in column y, as a number"),
-        ("check", "1,no\n2,Yes\n", "2 rows; 1 input from column 1; label in column 2, with 'Yes' as 1"),
+        (
+            "run",
+            "a,b,y\n1,2,1\n",
+            "1 row; 2 inputs from columns a, b; label in column y, as a number",
+        ),
+        (
+            "check",
+            "1,no\n2,Yes\n",
+            "2 rows; 1 input from column 1; label in column 2, with 'Yes' as 1",
+        ),
         (
             "run --format libsvm --positive 1",
             "+1 7:1\n-1\n",
@@ -198,7 +206,7 @@ def test_one_refusal_gives_a_command_that_works(command, flags):
         ),
         ("cells --categories 1 --no-header", "u\nv\n", "2 rows; 2 inputs from column 1"),
     ],
-)  # fmt: skip
+)
 def test_a_command_says_how_it_read_the_table(command, line, text, said):
     assert command(f"{line} t", t=text).err == f"Read t: {said}.\n"
 
