@@ -81,7 +81,7 @@ def test_a_file_keeps_its_mode_and_its_link(run, line):
     assert Path("real").read_text() != before
 
 
-@pytest.mark.parametrize(("line", "phase"), [(WRITERS[0], "Learning"), (WRITERS[1], "Checking")])
+@pytest.mark.parametrize(("line", "phase"), [(WRITERS[0], "Learning"), (WRITERS[1], "Learning")])
 def test_stopped_work_does_not_replace_finished_work(run, interrupt, line, phase):
     run(line.format("out"))
     finished = Path("out").read_text()

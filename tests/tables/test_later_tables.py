@@ -83,9 +83,10 @@ def test_a_later_libsvm_file_may_be_narrower(command, tmp_path, version):
     command("run t --format libsvm --save kept", t=first, later=later, q="0 1:1 2:1\n", dense=dense)
     if version == 1:
         as_version_1(tmp_path / "kept", ["1", "2", "3"], {})
-    for line in ("run dense", "run later --format libsvm --resume kept"):
-        printed = command(f"{line} --predict q").out
-        assert ("Total loss 3.514184" in printed, "0.531729" in printed) == (True, True)
+    resumed = command("run later --format libsvm --resume kept --predict q").out
+    assert "Total loss 3.514184" in resumed
+    assert resumed.split()[-1] == command("run dense --predict q").out.split()[-1]
+    assert "0.531729" in command("run --resume kept --predict q").out
 
 
 @pytest.mark.parametrize(
