@@ -8,12 +8,10 @@ two bugs. The exit status is 1 if a sound client fails a run, or a bug fails no 
 import sys
 from contextlib import suppress
 
-from benchmarks.clients import LITERAL, SAMPLER, client
+from benchmarks.clients import LITERAL, SAMPLER, client, judged
+from exactdepth2.conformance import suite
 from exactdepth2.conformance.accuracy import Accuracy
-from exactdepth2.conformance.cases import Skip, adapt
-from exactdepth2.conformance.play import play
-from exactdepth2.conformance.suite import recipes
-from exactdepth2.conformance.validation import Validation, check_blocks
+from exactdepth2.conformance.cases import TooHard, adapt
 
 SAMPLES = 100_000
 SAMPLER_BUGS = {"threshold at 0": (">= 0.5", ">= 0"), "box at C": ("(C + 0.5)", "C")}
@@ -23,29 +21,28 @@ SINGLE_BUGS = {
 }
 
 
-def adapted(cases, accuracy):
+def adapted(seed, accuracy):
     kept = []
-    for case in cases:
-        with suppress(Skip):
-            kept += [] if case.hazards else [adapt(case, accuracy)]
+    for name in suite.ids():
+        with suppress(TooHard):
+            kept += [] if suite.is_hard(name) else [adapt(suite.case(name, seed), accuracy)]
     return kept
 
 
 def run(cases, ask):
     """The cases judged, the cases missed, and the largest error as a part of its tolerance."""
-    report = Validation([play(case, ask) for case in cases])
-    check_blocks(report, ask)
-    judged = [outcome for outcome in report.outcomes if outcome.status != "skipped"]
-    missed = sum(outcome.status != "passed" for outcome in judged) + len(report.other_errors)
-    checks = (check for outcome in judged for check in outcome.checks)
-    return len(judged), missed, max(float((c.error or 0) / c.tolerance) for c in checks)
+    plays = [judged([case], ask) for case in cases]
+    answers = (answer for report in plays for answer in report.results[0].answers)
+    largest = max(float((answer.error or 0) / answer.tolerance) for answer in answers)
+    verdicts = [report.conforms for report in plays if report.conforms is not None]
+    return len(verdicts), verdicts.count(False), largest
 
 
 def summary(name, results):
-    judged, missed, parts = zip(*results, strict=True)
+    counts, missed, parts = zip(*results, strict=True)
     failed = sum(map(bool, missed))
     print(
-        f"{name}: {failed} of {len(missed)} runs fail; at least {min(judged)} cases are judged; "
+        f"{name}: {failed} of {len(missed)} runs fail; at least {min(counts)} cases are judged; "
         f"the largest error is {max(parts):.2f} of its tolerance.",
         flush=True,
     )
@@ -59,13 +56,10 @@ def are_caught(bugs, cases, path, arguments):
 
 
 def main(runs=100, first=0):
-    def suite(seed, accuracy):
-        return adapted((build() for build in recipes(seed).values()), accuracy)
-
-    cases, seeds = suite(0, Accuracy(samples=SAMPLES)), range(first, first + runs)
+    cases, seeds = adapted(0, Accuracy(samples=SAMPLES)), range(first, first + runs)
     results = (run(cases, client(SAMPLER, arguments=(SAMPLES, seed))) for seed in seeds)
     met = [summary("The sampler", results), are_caught(SAMPLER_BUGS, cases, SAMPLER, (SAMPLES, 0))]
-    suites = [suite(seed // 10, Accuracy(precision="single")) for seed in seeds[::10]]
+    suites = [adapted(seed // 10, Accuracy(precision="single")) for seed in seeds[::10]]
     results = (run(cases, client(LITERAL, arguments=["float32"])) for cases in suites)
     met += [summary("Single precision", results)]
     met += [are_caught(SINGLE_BUGS, suites[0], LITERAL, ["float32"])]

@@ -2,13 +2,14 @@
 
 import json
 import warnings
-from functools import cache
 from pathlib import Path
 
-from exactdepth2.conformance.process import ClientError
-from exactdepth2.conformance.suite import recipes
+from exactdepth2 import InputError
+from exactdepth2.conformance.play import play
+from exactdepth2.conformance.protocol import ClientError
+from exactdepth2.conformance.validation import check_blocks
+from exactdepth2.conformance.validation_report import Validation
 from exactdepth2.data.json_files import parse_json
-from exactdepth2.errors import InputError
 
 CLIENTS = Path(__file__).parents[1] / "examples" / "clients"
 EXAMPLE, SAMPLER = CLIENTS / "depth_two.py", CLIENTS / "sampler.py"
@@ -21,13 +22,6 @@ _AS_COROUTINE = (
     ),
     ("        print(json.dumps(reply), flush=True)\n", ""),
 )
-
-builders = cache(recipes)
-
-
-@cache
-def case(name):
-    return builders()[name]()
 
 
 def edited(path, *edits):
@@ -45,7 +39,7 @@ def coroutine_source(path, *edits):
 
 def running(source, *arguments, **names):
     """An `ask` for such a source. As with a process, a crash is an error and a fresh start."""
-    main = None
+    main, code = None, compile(source, "client", "exec")
 
     def ask(request):
         nonlocal main
@@ -53,7 +47,7 @@ def running(source, *arguments, **names):
             with warnings.catch_warnings(action="ignore"):
                 if main is None:
                     namespace = {"__name__": "client", **names}
-                    exec(source, namespace)
+                    exec(code, namespace)
                     main = namespace["main"](*arguments)
                     next(main)
                 line = json.dumps(main.send(request))
@@ -70,3 +64,10 @@ def running(source, *arguments, **names):
 
 def client(path, *edits, arguments=()):
     return running(coroutine_source(path, *edits), *arguments)
+
+
+def judged(cases, ask):
+    """As `validate` would have it, but with no diagnosis."""
+    report = Validation(results=[play(case, ask) for case in cases])
+    check_blocks(report, ask)
+    return report

@@ -7,7 +7,8 @@ Each failure is diagnosed twice: with all the suite's small cases as evidence, a
 import sys
 from collections import Counter
 
-from benchmarks.clients import LITERAL, builders, case, client
+from benchmarks.clients import LITERAL, client
+from exactdepth2.conformance import suite
 from exactdepth2.conformance.diagnosis import diagnose
 from exactdepth2.conformance.play import play
 
@@ -60,7 +61,7 @@ PAIRS = [
 
 
 def names(diagnosis):
-    return {f.flag if f.value is None else f"{f.flag}={f.value}" for f in diagnosis.faults}
+    return {fault.name for fault in diagnosis.faults}
 
 
 def verdict(diagnosis, bugs, is_alone):
@@ -73,7 +74,7 @@ def verdict(diagnosis, bugs, is_alone):
 
 
 def main(chosen):
-    cases = [each for each in map(case, builders()) if not (each.hazards or each.is_large)]
+    cases = [suite.case(n) for n in suite.ids() if not (suite.is_hard(n) or "-large-" in n)]
     is_wrong = False
     print("| bug | failures | named rightly | wrongly | alone: rightly | wrongly |")
     print("|---|---|---|---|---|---|")
@@ -83,7 +84,7 @@ def main(chosen):
         ask = client(LITERAL, *(BUGS[bug] for bug in bugs))
         outcomes = [play(each, ask) for each in cases]
         together = list(diagnose(outcomes).values())
-        alone = [diagnose([o])[o.case.id] for o in outcomes if o.status == "failed"]
+        alone = [diagnose([o])[o] for o in outcomes if o.status == "failed"]
         cells = [len(together)]
         for diagnoses in (together, alone):
             verdicts = {d: verdict(d, bugs, diagnoses is alone) for d in diagnoses}

@@ -1,33 +1,39 @@
-"""`python -m benchmarks.mutants [JOURNAL]` measures the share of bugs that `validate` catches.
+"""`python -m benchmarks.mutants JOURNAL` measures the share of bugs that `validate` catches.
 
-A mutant is the example client with one small change. If the default suite passes it, it is played
-on the hard cases and on fresh random ones, to see whether it is wrong at all. A run takes about
-twenty minutes, and with a JOURNAL file it can be stopped and resumed. The exit status is 1 if under
-98% of the wrong mutants are caught by the default suite.
+A mutant is a client with one small change. If the default suite passes it, it is played on the hard
+cases and on fresh random ones, to see whether it is wrong at all. Each fate goes into the JOURNAL
+at once, so a run that is stopped goes on where it was. The exit status is 1 if the default suite
+catches under 98% of the mutants that fail an ordinary case, and 3 if the time ran out first.
 """
 
+import argparse
 import ast
 import json
 import multiprocessing
+import random
+import resource
 import signal
 import sys
+import time
 from collections import Counter
 from copy import deepcopy
-from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.clients import EXAMPLE, builders, case, coroutine_source, running
-from exactdepth2.conformance.play import play
-from exactdepth2.conformance.suite import fresh_cases
-from exactdepth2.conformance.validation import Validation, check_blocks
+import psutil
 
-SECONDS_PER_CASE = 10
-FRESH_CASES = 160
+from benchmarks.clients import EXAMPLE, LITERAL, coroutine_source, judged, running
+from exactdepth2.conformance import suite
+from exactdepth2.conformance.selection import Choice, fresh_cases
+
+SLOWDOWN, LEAST_SECONDS = 10, 2
+"""A mutant has hung if a case takes it this many times as long as the client, and this long."""
+MEMORY = 2**30
+"""The bytes that a mutant may take, beyond those of this process."""
+FRESH_CASES = 100
 LENGTHS = (3, 8, 64, 1000)
 """A loop is cut short after this many turns, as a fixed array would cut it."""
 
-VOLUMES = {}
 FORK = multiprocessing.get_context("fork")
 
 SWAPS = {
@@ -88,7 +94,8 @@ def changes(node):
         elif isinstance(child, list):
             for i, item in enumerate(child):
                 others = wrapped(item) if isinstance(item, ast.Call) else []
-                others += [ast.Pass()] * has_effect(item)
+                if has_effect(item):
+                    others.append(ast.Pass())
                 yield from ((field, [*child[:i], new, *child[i + 1 :]]) for new in others)
 
 
@@ -111,25 +118,25 @@ def loops(tree):
 
 
 def mutants(tree, longest):
-    """(description, source). `longest` gives the most turns that each loop is known to take."""
-    original = ast.unparse(tree).splitlines()
+    """Each one's changed line and source. `longest` is the most turns that each loop takes."""
+    original, found = ast.unparse(tree).splitlines(), {}
     for position, node in enumerate(ast.walk(tree)):
         shorter = [k for k in LENGTHS if k < longest.get(position, 0)]
         cut = [("iter", expression(f"list({{}})[:{k}]", node.iter)) for k in shorter]
         for field, value in [*changes(node), *cut]:
-            copy = deepcopy(tree)
-            setattr(next(islice(ast.walk(copy), position, None)), field, value)
-            source = ast.unparse(copy)
+            before = getattr(node, field)
+            setattr(node, field, value)
+            source = ast.unparse(tree)
+            setattr(node, field, before)
             lines = enumerate(zip(original, source.splitlines(), strict=False), 1)
-            if found := next(
-                (f"{n}: {new.strip()}" for n, (old, new) in lines if old != new), None
-            ):
-                yield found, source
+            for n, new in islice(((n, new) for n, (old, new) in lines if old != new), 1):
+                found[f"{n}: {new.strip()}"] = source
+    return found
 
 
-def longest_loops(tree):
-    """Run the client with a counter in each loop."""
-    copy, longest = deepcopy(tree), Counter()
+def survey(tree, cases):
+    """Play the client itself: the seconds for each case that it passes, and its loops' turns."""
+    copy, longest, seconds = deepcopy(tree), Counter(), {}
 
     def counted(position, items):
         items = list(items)
@@ -140,101 +147,101 @@ def longest_loops(tree):
     for position in loops(tree):
         nodes[position].iter = expression(f"COUNTED({position}, {{}})", nodes[position].iter)
     ask = running(ast.unparse(copy), COUNTED=counted)
-    for _, each in trials():
-        play(each, ask)
-    return longest
+    for case in cases:
+        began = time.process_time()
+        if judged([case], ask):
+            seconds[case.id] = time.process_time() - began
+        else:
+            assert case.hazards, f"the client fails {case.id} before it is changed"
+    return {"seconds": seconds, "loops": list(longest.items())}
 
 
-@cache
-def trials():
-    """Each case, with the fate of a mutant that misses it first."""
-    suite, ask = list(map(case, builders())), running(coroutine_source(EXAMPLE))
-    hard = [each for each in suite if each.hazards and not is_missed(each, ask)]
-    return [
-        *(("caught", each) for each in suite if not each.hazards),
-        *(("missed", each) for each in islice(fresh_cases(1), FRESH_CASES) if not each.hazards),
-        *(("hard", each) for each in hard),
-    ]
+def fate_if_missed(case):
+    return "hard" if case.hazards else "missed" if "-random-" in case.id else "caught"
 
 
-def is_missed(each, ask):
-    """Whether `validate` would report the case. A hang ends this process."""
-    signal.setitimer(signal.ITIMER_PROF, SECONDS_PER_CASE)
-    report = Validation([play(each, ask)])
-    check_blocks(report, ask)
-    signal.setitimer(signal.ITIMER_PROF, 0)
-    return bool(report.other_errors) or not report.having("passed")
-
-
-def remembering(volume):
-    """Qhull takes most of the time, and most mutants ask it about the same blocks."""
-
-    def remembered(vertices):
-        key = vertices.shape, *vertices.flat
-        size = VOLUMES.get(key) or volume(vertices)
-        if size > 1e-8:  # so that it owes nothing to sliver_volume
-            VOLUMES[key] = size
-        return size
-
-    return remembered
-
-
-def volume_code(source):
-    functions = (node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef))
-    return [ast.dump(node) for node in functions if node.name in ("volume", "hull_volume")]
-
-
-def play_on(source, position):
-    """Go through `trials` up to the first miss, keeping the count in `position`."""
-    if volume_code(source) == volume_code(coroutine_source(EXAMPLE)):
-        source += "\nvolume = REMEMBERING(volume)"
-    ask = running(source, REMEMBERING=remembering)
-    while position.value < len(trials()) and not is_missed(trials()[position.value][1], ask):
+def play_on(source, cases, seconds, position):
+    """Go up to the first miss, keeping the count in `position`. A hang ends this process."""
+    most = psutil.Process().memory_info().vms + MEMORY
+    resource.setrlimit(resource.RLIMIT_AS, (most, most))
+    ask = running(source)
+    for case in cases:
+        signal.setitimer(signal.ITIMER_PROF, max(LEAST_SECONDS, SLOWDOWN * seconds[case.id]))
+        if not judged([case], ask):
+            return
         position.value += 1
 
 
-def fate(source):
+def fate(source, cases, seconds):
     """A mutant runs in a copy of this process, since it may hang or crash inside a library."""
     position = FORK.RawValue("i")
-    child = FORK.Process(target=play_on, args=(source, position))
+    child = FORK.Process(target=play_on, args=(source, cases, seconds, position), daemon=True)
     child.start()
     child.join()
-    if position.value == len(trials()):
+    if position.value == len(cases):
         return "harmless", ""
-    name, each = trials()[position.value]
-    return name, each.id
+    return fate_if_missed(cases[position.value]), cases[position.value].id
 
 
-def main(journal=None):
-    known = json.loads(Path(journal).read_text()) if journal and Path(journal).exists() else {}
-
-    def remembered(key, work):
-        if key not in known:
-            known[key] = work()
-            if journal:
-                Path(journal).write_text(json.dumps(known, indent=1))
-        return known[key]
-
-    tree = ast.parse(coroutine_source(EXAMPLE))
+def measure(journal, path, seed, size, deadline):
+    """The fates of the sample, or None if the time ran out."""
+    tree, key = ast.parse(coroutine_source(path)), f"{path.name}, seed {seed}"
     tree.body.pop()  # the call of main
-    longest = dict(remembered("loops", lambda: list(longest_loops(tree).items())))
-    position, counts = FORK.RawValue("i"), Counter()
-    play_on(ast.unparse(tree), position)
-    assert position.value == len(trials()), "the client fails before it is changed"
-    for description, source in dict(mutants(tree, longest)).items():
-        name, miss = remembered(description, lambda source=source: fate(source))
-        counts[name] += 1
-        if name != "caught":
-            print(f"{name} {miss} {description}", flush=True)
-    wrong = counts.total() - counts["harmless"]
-    print(
-        f"{counts.total()} mutants, of which {wrong} are wrong on some input. The default suite "
-        f"catches {counts['caught']} ({counts['caught'] / wrong:.1%}). Of the others, "
-        f"{counts['missed']} fail a fresh ordinary case, and {counts['hard']} only a hard one, "
-        f"so --hard brings the share to {(counts['caught'] + counts['hard']) / wrong:.1%}."
+    known = json.loads(journal.read_text()) if journal.exists() else {}
+    ours = known.setdefault(key, {})
+
+    def remembered(name, work):
+        if name not in ours:
+            ours[name] = work()
+            draft = journal.with_name(journal.name + ".partial")
+            draft.write_text(json.dumps(known, indent=1))
+            draft.replace(journal)
+        return ours[name]
+
+    fresh = [case for case in islice(fresh_cases(seed, Choice()), FRESH_CASES) if not case.hazards]
+    cases = [*map(suite.case, suite.ids()), *fresh]
+    found = remembered("survey", lambda: survey(tree, cases))
+    seconds, order = found["seconds"], ["caught", "missed", "hard"]
+    cases = [case for case in cases if case.id in seconds]
+    cases.sort(key=lambda case: (order.index(fate_if_missed(case)), seconds[case.id]))
+    sample, fates = list(mutants(tree, dict(found["loops"])).items()), {}
+    print(f"{path.name} has {len(sample)} mutants.")
+    random.Random(seed).shuffle(sample)
+    for line, source in sample[:size]:
+        if line not in ours and time.monotonic() > deadline:
+            return None
+        fates[line] = remembered(line, lambda source=source: fate(source, cases, seconds))
+    return fates
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("journal", type=Path)
+    parser.add_argument("--client", choices=["literal", "example"], default="literal")
+    parser.add_argument("--seed", type=int, default=0, help="of the sample and the fresh cases")
+    parser.add_argument("--size", type=int, help="of the sample; by default, every mutant")
+    parser.add_argument("--seconds", type=float, default=float("inf"), help="start none after this")
+    given = parser.parse_args()
+    path, deadline = (
+        LITERAL if given.client == "literal" else EXAMPLE,
+        time.monotonic() + given.seconds,
     )
-    return counts["caught"] < 0.98 * wrong
+    if (fates := measure(given.journal, path, given.seed, given.size, deadline)) is None:
+        print("The time is up. Run this again to go on.")
+        return 3
+    for line, (name, miss) in sorted(fates.items(), key=lambda item: item[1]):
+        if name != "caught":
+            print(name, miss, line)
+    counts = Counter(name for name, _ in fates.values())
+    caught, fair = counts["caught"], counts["caught"] + counts["missed"]
+    wrong = fair + counts["hard"]
+    print(
+        f"Of {len(fates)} mutants, {fair} fail an ordinary case, and the default suite catches "
+        f"{caught} ({caught / fair:.1%}). {counts['hard']} more fail only a hard case; with them, "
+        f"it catches {caught / wrong:.1%}."
+    )
+    return int(caught < 0.98 * fair)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(main())

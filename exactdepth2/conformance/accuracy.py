@@ -5,6 +5,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
+from exactdepth2.conformance.problems import DIGITS
+from exactdepth2.errors import InputError, shown
+from exactdepth2.rationals import Number, brief, integer, json_integer, rational, text
+
 TIGHTEST = fmpq(1, 10**9)
 """The usual tolerance: well below the rounding of single precision."""
 LOOSEST = fmpq(1, 10**4)
@@ -12,7 +16,7 @@ LOOSEST = fmpq(1, 10**4)
 _LOOSEST_APPROXIMATE = fmpq(1, 20)
 
 
-class Precision(NamedTuple):
+class FloatFormat(NamedTuple):
     """What a floating-point format can be expected to do."""
 
     noise: fmpq
@@ -23,22 +27,47 @@ class Precision(NamedTuple):
     """The first weights are 1 over the boxes' volume, and need room to shrink."""
     largest_coordinate: int
     """Where every cell must be found, however thin."""
-    thinnest_share: fmpq
 
 
 PRECISIONS = {
-    "double": Precision(fmpq(1, 2**46), 300, 10**200, 10**4, fmpq(1, 10**8)),
-    "single": Precision(fmpq(1, 2**17), 40, 10**30, 10**2, fmpq(1, 10**8)),
+    "double": FloatFormat(fmpq(1, 2**46), 300, 10**200, 10**4),
+    "single": FloatFormat(fmpq(1, 2**17), 40, 10**30, 10**2),
 }
 
 
 @dataclass(frozen=True)
 class Accuracy:
-    """The flags --tolerance, --precision and --samples."""
+    """The keywords `tolerance`, `precision` and `samples`."""
 
     tolerance: fmpq | None = None
     precision: str = "double"
     samples: int | None = None
+
+    @classmethod
+    def read(cls, tolerance: Number | None, precision: str, samples: Number | None) -> "Accuracy":
+        most = None if tolerance is None else rational(tolerance, "the tolerance")
+        if most is not None and most < fmpq(1, 10**DIGITS):
+            raise InputError(f"the tolerance must be at least 1e-{DIGITS}, the last place compared")
+        if precision not in PRECISIONS:
+            raise InputError(f"the precision must be double or single, not {shown(precision)}")
+        return cls(most, precision, None if samples is None else integer(samples, "samples", 1))
+
+    def to_json(self) -> dict[str, object]:
+        return {
+            "tolerance": self.tolerance and text(self.tolerance),
+            "precision": self.precision,
+            "samples": self.samples and json_integer(self.samples),
+        }
+
+    def flags(self) -> list[str]:
+        """For a command that is to be copied."""
+        given = {name: v for name, v in self.to_json().items() if v not in (None, "double")}
+        return [word for name, value in given.items() for word in (f"--{name}", str(value))]
+
+    def __str__(self) -> str:
+        if self.samples is None:
+            return f"{self.precision} precision"
+        return f"{brief(self.samples)} samples{' in single precision' if self.is_single else ''}"
 
     @property
     def is_single(self) -> bool:

@@ -2,26 +2,28 @@
 
 from itertools import product
 
-from exactdepth2.conformance.problems import Problem, pose
+from exactdepth2.conformance.draws import RULES
+from exactdepth2.conformance.problems import Problem, pose, volumes
 from exactdepth2.learn.settings import Options
 
-_MONOTONE = Options(transfer="threshold", monotone=True)
-_PRINTED = Options(transfer="threshold", profile="printed")
-_NORMALISED = Options(transfer="threshold")
+_WINNOWS = {name: rule for name, rule in RULES.items() if rule["transfer"] == "threshold"}
+_NORMALISED, _PRINTED, _MONOTONE = _WINNOWS.values()
 _SMALL = Options(range=1, box=1)
 
 
 def problems() -> dict[str, Problem]:
     """By id. Those that doubles may miss are named "hard-"."""
-    return (
-        _degenerate()
-        | _thirds()
-        | _close_calls()
-        | _far_apart()
-        | _thin()
-        | _past_doubles()
-        | _ties()
+    groups = (
+        _degenerate,
+        _thirds,
+        _close_calls,
+        _far_apart,
+        _thin,
+        _past_doubles,
+        _ties,
+        _neighbours,
     )
+    return {name: problem for group in groups for name, problem in group().items()}
 
 
 def _degenerate() -> dict[str, Problem]:
@@ -50,8 +52,6 @@ def _thirds() -> dict[str, Problem]:
 
 def _close_calls() -> dict[str, Problem]:
     """Winnow's 0s and 1s hide many faults. Each U here, found by search, puts z where some show."""
-    variants = {"threshold": _NORMALISED, "threshold-printed": _PRINTED}
-    variants["threshold-monotone"] = _MONOTONE
     norms = [("1.8", "2.7", "2.7"), ("1.7", "1.7", "1.9"), ("1.6", "2.7", "2.8")]
     a, b, c = (0, 2, 1), (-2, 0, -1), (1, -2, -2)
     problems = {
@@ -59,7 +59,7 @@ def _close_calls() -> dict[str, Problem]:
             "neuron", 1, _NORMALISED | Options(norm=2, rate="5/3"), [[1]] * 3, [1] * 3
         )
     }
-    for (name, variant), of_each in zip(variants.items(), norms, strict=True):
+    for (name, variant), of_each in zip(_WINNOWS.items(), norms, strict=True):
         box, cells, projections = (variant | Options(norm=U, rate=2, range=2) for U in of_each)
         problems[f"depth2-{name}-close-box"] = pose(
             "depth2", 1, box | Options(box=1), [[0], [0], [0], [2], [-1], [0]], [0, 1, 1, 1, 0, 1]
@@ -140,7 +140,11 @@ def _ties() -> dict[str, Problem]:
         return pose(kind, 1, rule | _SMALL | Options(norm=U, rate=2), [x] * 3, [1, 0, 1], x)
 
     monotone, printed = _MONOTONE | Options(norm=2), _PRINTED | Options(norm=3, rate=3)
-    return {
+    problems = {
+        # Every number here is 0 or 1, so no code can blame rounding.
+        "neuron-threshold-monotone-unit": pose(
+            "neuron", 1, _MONOTONE | Options(norm=1), [[1], [0]], [1, 0]
+        ),
         "hard-neuron-tie": pose("neuron", 2, monotone, [(1, 0), (0, 1), (1, 0)], [1, 0, 0]),
         "hard-neuron-tie-printed": pose(
             "neuron", 4, printed, [(1, 0, 0, 0)] * 3 + [(1, 1, 0, 0)], [1, 1, 0, 1]
@@ -153,3 +157,39 @@ def _ties() -> dict[str, Problem]:
         "hard-batch-tie-printed": repeated("batch", _PRINTED, "8/3"),
         "hard-batch-tie-normalised": repeated("batch", _NORMALISED, "3"),
     }
+    for d in (2, 3):
+        x = (2, -1, 1)[:d]
+        cells = volumes(pose("cells", d, {"range": 2, "box": 1}, [x]))
+        s = cells["1"] / 3 ** (d + 1)  # The promotion takes W⁺ to s·2/2, and W⁻ to s/2/2.
+        norms = (1 + s / 4) / (3 * s / 4), 1 / (3 * s / 4), 1 / (2 * s)
+        for (name, rule), U in zip(_WINNOWS.items(), norms, strict=True):
+            options = rule | Options(fan_in=d, range=2, box=1, norm=U, rate=2)
+            problems[f"hard-depth2-{name}-tie-d{d}"] = pose(
+                "depth2", d, options, [x] * 3, [1, 0, 1]
+            )
+    return problems
+
+
+def _neighbours() -> dict[str, Problem]:
+    """Far from the origin, the blocks between neighbouring points are slivers, 1/P² of the box.
+
+    In a short run they may be lost, but must do no harm. In a long one they come to matter.
+    """
+
+    def pair(d: int, rule: Options, P: int, ys: list[int]) -> Problem:
+        a, b = (P - 1, 1 - P, P - 1)[:d], (P, -P, P)[:d]
+        xs = [(1, 2, -1)[:d], *[a, b] * (len(ys) // 2)]
+        return pose("depth2", d, rule | Options(fan_in=d, range=P), xs, [1, *ys])
+
+    problems = {
+        f"depth2-tanh-sliver-d{d}": pair(d, RULES["tanh"], 10**6, [1, -1] * 2) for d in (1, 2, 3)
+    }
+    for d, (name, rule) in product((2, 3), RULES.items()):
+        if name in _WINNOWS:
+            steep, ys = Options(norm="7/2", rate=7), [1, 0] * 26
+        elif rule["transfer"] == "logistic":
+            steep, ys = Options(norm=1, rate=5), [1, 0] * 22
+        else:
+            steep, ys = Options(norm="1/4", rate=3), [1, -1] * 18
+        problems[f"hard-depth2-{name}-thin-d{d}"] = pair(d, rule | steep, 10**9, ys)
+    return problems

@@ -1,35 +1,42 @@
-"""Another implementation's run as a ledger, so that the claims are judged on its own weights."""
+"""Another implementation's run as a record, so that the claims are judged on its own weights."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import NamedTuple
+from typing import Unpack
 
 from flint import arb, fmpq
 
 from exactdepth2 import limits
-from exactdepth2.conformance import play
-from exactdepth2.conformance.blocks import ClientBlock, ask_blocks, start
-from exactdepth2.conformance.problems import Problem
-from exactdepth2.conformance.process import ClientError
+from exactdepth2.conformance import protocol
+from exactdepth2.conformance.accuracy import TIGHTEST
+from exactdepth2.conformance.clients import Client, connected
+from exactdepth2.conformance.problems import NOT_IN_THE_PROTOCOL, Problem
+from exactdepth2.conformance.protocol import ClientError, ClientTrial, Listing, cuts
+from exactdepth2.data.tables import Table
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.lattice import has_integer_point
-from exactdepth2.learn import flat_recorder as flat
-from exactdepth2.learn.examples import Example, admits, forecast_blocks
+from exactdepth2.learn.dask.spreading import Scheduler
+from exactdepth2.learn.engine.forecast import announce
+from exactdepth2.learn.examples import Example, admits
+from exactdepth2.learn.flat_recorder import FlatRecorder
 from exactdepth2.learn.record import Entry, Ledger, Moment
-from exactdepth2.learn.settings import Settings
+from exactdepth2.learn.recorders import Recorder
+from exactdepth2.learn.settings import Options, Settings, shows_settings
 from exactdepth2.memory import require_memory
 from exactdepth2.paper.algorithm import Pattern, TrialSteps, WeightedBlock
 from exactdepth2.paper.networks import Gate, SignedNode
 from exactdepth2.paper.reals import Rational, Real, ln
 from exactdepth2.paper.transfers import ARCTAN, LOGISTIC, TANH, TransferFunction
 from exactdepth2.precision import ONE, ZERO
-from exactdepth2.proof.check import check_examples
-from exactdepth2.proof.judge import CLAIMS, Evidence
-from exactdepth2.proof.verdicts import Claim
-from exactdepth2.rationals import brief, rational
+from exactdepth2.progress import track
+from exactdepth2.proof.case import Against, Case, read_case
+from exactdepth2.proof.check import check_case
+from exactdepth2.proof.report import Report
+from exactdepth2.proof.verdicts import CLAIMS, Claim
+from exactdepth2.proof.witnesses import NO_EVIDENCE
+from exactdepth2.rationals import Number, brief, rational
+from exactdepth2.stops import keeping
 
-TOLERANCE = fmpq(1, 10**9)
 _NEAR_THE_END = fmpq(1, 2**54)
 """A prediction at an end of φ's range is taken to be this far inside, as a double may hide."""
 _JUDGING_BYTES = 5_000
@@ -37,139 +44,144 @@ _JUDGING_BYTES = 5_000
 _FROM_LOSSES_ALONE = ("theorem-3.2", "volume-bound", "neuron-bound", "lemma-3.3")
 
 
-class _Step(NamedTuple):
-    prediction: fmpq
-    split: Sequence[ClientBlock] = ()
-    after: Sequence[ClientBlock] = ()
-    """Empty if the client kept nothing of the trial, or reports no blocks."""
+@shows_settings(without=NOT_IN_THE_PROTOCOL)
+def audit(
+    make: Client,
+    xs: Table | Iterable[Iterable[Number]],
+    ys: Iterable[Number] | None = None,
+    *,
+    against: Against | None = None,
+    constants: Iterable[Number] | None = None,
+    tolerance: Number | None = None,
+    timeout: float = 60.0,
+    scale: Number | None = None,
+    ledger: bool | int = True,
+    workers: int | None = None,
+    scheduler: Scheduler | None = None,
+    **settings: Unpack[Options],
+) -> Report:
+    """Check the paper's claims on a client's own run over patterns `xs` with labels `ys`.
+
+    `make` is a client, as for `validate`. If it lists no blocks, only the bounds on its total loss
+    are judged. A claim may miss by `tolerance`, 1e-9 by default. The other arguments are those of
+    `check`. If the client breaks the protocol, the error's `partial` reports on the earlier trials.
+    """
+    allowed = TIGHTEST if tolerance is None else rational(tolerance, "the tolerance")
+    if not 0 <= allowed < 1:
+        raise InputError(f"the tolerance must be at least 0 and under 1, not {brief(allowed)}")
+    case = read_case(
+        xs, ys, against=against, constants=constants, scale=scale, ledger=ledger, **settings
+    )
+    problem, run = Problem.online(case.settings, case.examples), ClientRun(case.settings, allowed)
+
+    def report() -> Report:
+        played = replace(case, examples=case.examples[: len(run.trials)])
+        return check_case(played, source=run, workers=workers, scheduler=scheduler)
+
+    with (
+        keeping("trial", run.trials.__len__, lambda: replace(report(), complete=False)),
+        connected(make, timeout) as client,
+    ):
+        run.follow(client.ask, problem)
+    return report()
 
 
-def read_tolerance(given: object) -> fmpq:
-    tolerance = TOLERANCE if given is None else rational(given, "the tolerance")
-    if not 0 <= tolerance < 1:
-        raise InputError(f"the tolerance must be at least 0 and under 1, not {brief(tolerance)}")
-    return tolerance
+def loss_bound(problem: Problem, values: Sequence[fmpq | None], digits: int) -> dict[str, Claim]:
+    """The theorem's bound on the total loss, for recorded predictions. None is one not finite."""
+    case = Case(replace(problem.settings, digits=digits), problem.examples)
+    name = "neuron-bound" if case.settings.neuron else "theorem-3.2"
+    run = ClientRun(case.settings, TIGHTEST)
+    try:
+        run.trials += (ClientTrial(run.admitted(value), {}, {}) for value in values)
+        # The search for L_opt can cost far more than the run, and L_opt ≥ 0 often suffices.
+        claim = check_case(case, source=run, evidence=NO_EVIDENCE).claims[name]
+        if claim.verdict == "holds":
+            return {name: replace(claim, note="even if L_opt is 0")}
+        announce(case.settings, case.examples, True)
+        return {name: check_case(case, source=run).claims[name]}
+    except (ClientError, LimitError) as error:
+        return {name: Claim("not-applicable", note=str(error))}
 
 
 @dataclass
 class ClientRun:
-    """A `check.Source`. It holds the trials that have finished, whenever `follow` is stopped."""
+    """A `check.Source`. A trial of which the client kept nothing has no listings."""
 
     settings: Settings
     tolerance: fmpq
-    first: Sequence[ClientBlock] = ()
-    steps: list[_Step] = field(default_factory=list)
+    first: Listing = field(default_factory=dict)
+    trials: list[ClientTrial] = field(default_factory=list)
+    kept: dict[int, Pattern] = field(default_factory=dict)
+    """The patterns whose splits were kept, by the index of their trial."""
     unmet: dict[str, str] = field(default_factory=dict)
-    kept: list[Pattern] = field(default_factory=list)
 
-    def follow(
-        self, ask: play.Ask, problem: Problem, examples: Iterable[Example]
-    ) -> Iterator[Example]:
-        """Drive a client, and give each example as it ends. A broken protocol is bad input."""
-        try:
-            if start(ask, problem):
-                self.first = self._with_labels_of(0, ask_blocks(ask, self.settings))
-            before, listed = self.first, 0
-            for x, y in examples:
-                require_memory(limits.NUMPY_BYTES + _JUDGING_BYTES * len(before))
-                step = self.step(play.predict(ask, x))
-                split = ask_blocks(ask, self.settings) if self.first else []
-                play.update(ask, y)
-                if self.first:
-                    step = self._with_blocks(step, x, before, split, ask_blocks(ask, self.settings))
-                    before, listed = step.after or before, listed + 2 * len(step.after)
-                if listed > limits.AUDITED_BLOCKS:
-                    raise LimitError(
-                        f"the client has listed over {limits.AUDITED_BLOCKS:,} blocks; "
-                        "use fewer rows or columns"
-                    )
-                self.steps.append(step)
-                yield Example(x, y)
-        except play.Skip as skip:
-            raise InputError(f"the client declined these settings: {skip}") from None
-        except ClientError as error:
-            raise InputError(f"on trial {len(self.steps) + 1:,}, {error}") from None
+    def follow(self, ask: protocol.Ask, problem: Problem) -> None:
+        if protocol.start(ask, problem):
+            self.first = self._labelled(protocol.blocks(ask, self.settings), 0)
+        before, listed = self.first, 0
+        played = protocol.trials(ask, problem, bool(self.first))
+        for x, (y_hat, split, after) in zip(
+            track(problem.xs, "Running the client"), played, strict=True
+        ):
+            require_memory(limits.NUMPY_BYTES + _JUDGING_BYTES * len(after))
+            trial = ClientTrial(self.admitted(y_hat), {}, {})
+            if after and (self.settings.neuron or cuts(after) != len(self.kept)):
+                trial = ClientTrial(y_hat, self._split(before, split, after), after)
+                self.kept[len(self.trials)], before, listed = x, after, listed + 2 * len(after)
+            if listed > limits.AUDITED_BLOCKS:
+                raise LimitError(
+                    f"the client has listed over {limits.AUDITED_BLOCKS:,} blocks; "
+                    "use fewer rows or columns"
+                )
+            self.trials.append(trial)
 
-    def step(self, prediction: fmpq) -> _Step:
-        """A trial of which only the prediction is known."""
-        transfer = self.settings.rule.transfer
+    def admitted(self, prediction: fmpq | None) -> fmpq:
+        if prediction is None:
+            raise ClientError("a prediction is not a finite number")
         if not admits(self.settings, prediction):
-            raise ClientError(f"the prediction {brief(prediction)} is not {transfer.labels}")
-        return _Step(prediction)
+            labels = self.settings.rule.transfer.labels
+            raise ClientError(f"the prediction {brief(prediction)} is not {labels}")
+        return prediction
 
-    def _with_labels_of(self, length: int, blocks: list[ClientBlock]) -> list[ClientBlock]:
-        if not self.settings.neuron and len(blocks[0].label) != length:
+    def _labelled(self, listing: Listing, length: int) -> Listing:
+        if not self.settings.neuron and cuts(listing) != length:
             raise ClientError(
-                f"the labels have {len(blocks[0].label)} characters, where {length} are due: one "
-                "for each pattern whose splits were kept"
+                f"the labels have {cuts(listing)} characters, where {length} are due: one for each "
+                "pattern whose splits were kept"
             )
-        return blocks
+        return listing
 
-    def _with_blocks(
-        self,
-        step: _Step,
-        x: Pattern,
-        before: Sequence[ClientBlock],
-        split: list[ClientBlock],
-        after: list[ClientBlock],
-    ) -> _Step:
-        length = len(self.kept)
-        if not self.settings.neuron and len(after[0].label) == length:
-            return step
-        self._with_labels_of(length + 1, after)
-        if not self.settings.neuron and len(split[0].label) == length:
+    def _split(self, before: Listing, split: Listing, after: Listing) -> Listing:
+        if cuts(self._labelled(after, len(self.kept) + 1)) == cuts(split) + 1:
             self.unmet["5"] = "after a prediction the client does not show its split blocks"
-            split = _inherited(before, after)
-        if [B[:2] for B in split] != [B[:2] for B in after]:
+            split = protocol.inherited(before, after)
+        if split.keys() != after.keys():
             raise ClientError("the update changed which blocks there are")
-        self.kept.append(x)
-        return _Step(step.prediction, split, after)
+        return split
 
-    def has_block(self) -> Callable[[Gate], bool]:
-        last = next((step.after for step in reversed(self.steps) if step.after), self.first)
-        present = {B[:2] for B in last}
-        kept = self.kept[: sum(bool(step.after) for step in self.steps)]  # a stop may leave more
-        return lambda node: (
-            not present or (node.inputs, "".join(str(node(x)) for x in kept)) in present
+    def has_block(self) -> Callable[[Gate], bool] | None:
+        kept = {t: x for t, x in self.kept.items() if t < len(self.trials)}  # a stop may leave more
+        if not (last := self.trials[max(kept)].after if kept else self.first):
+            return None
+        return lambda node: (node.inputs, "".join(str(node(x)) for x in kept.values())) in last
+
+    def recorder(self, u: Mapping[SignedNode, Rational], is_exact: bool) -> Recorder:
+        if not self.first:
+            return _Losses(self)
+        settings, unmet = self.settings, dict(self.unmet)
+        if any(
+            abs(B.volume / settings.box_volume - 1) > self.tolerance for B in self.first.values()
+        ):
+            unmet["lemma-3.4"] = "the client's boxes do not have the volume (2C+1)^(d+1)"
+        return FlatRecorder(
+            _Playback(self),
+            settings,
+            u,
+            lambda B, kept: "lemma-3.4" not in unmet and has_integer_point(B, kept, settings.C),
+            is_uniform=False,
+            unmet=unmet,
+            tolerance=self.tolerance,
         )
-
-    def recorder(
-        self, u: Mapping[SignedNode, Rational], is_exact: bool
-    ) -> "_ClientRecorder | _Losses":
-        return _ClientRecorder(self, list(u)) if self.first else _Losses(self)
-
-
-def loss_bound(
-    problem: Problem, predictions: Sequence[fmpq | None], digits: int
-) -> tuple[str, Claim]:
-    """The theorem's bound on the total loss, for recorded predictions. None is one not finite."""
-    settings, examples = replace(problem.settings, digits=digits), problem.examples
-    name = "neuron-bound" if settings.neuron else "theorem-3.2"
-    run = ClientRun(settings, TOLERANCE)
-    try:
-        for prediction in predictions:
-            if prediction is None:
-                raise ClientError("a prediction is not a finite number")
-            run.steps.append(run.step(prediction))
-        judge = partial(check_examples, settings, examples, source=run)
-        # The search for L_opt can cost far more than the run, and L_opt ≥ 0 often suffices.
-        if (claim := judge(evidence=Evidence([], [], ZERO)).claims[name]).verdict == "holds":
-            return name, replace(claim, note="even if L_opt is 0")
-        forecast_blocks(settings, examples, all_cells=True)
-        return name, judge().claims[name]
-    except (ClientError, LimitError) as error:
-        return name, Claim("not-applicable", note=str(error))
-
-
-def _inherited(before: Sequence[ClientBlock], after: Sequence[ClientBlock]) -> list[ClientBlock]:
-    """The blocks of `after`, each with its part of its parent's weights."""
-    parents, split = {B[:2]: B for B in before}, []
-    for B in after:
-        if (parent := parents.get((B.inputs, B.label[:-1]))) is None:
-            raise ClientError(f"the block {B.label} on {list(B.inputs)} is part of no earlier one")
-        part = B.volume / parent.volume
-        split.append(B._replace(plus=part * parent.plus, minus=part * parent.minus))
-    return split
 
 
 def _weighted_sum(transfer: TransferFunction, y_hat: fmpq) -> Real:
@@ -183,59 +195,34 @@ def _weighted_sum(transfer: TransferFunction, y_hat: fmpq) -> Real:
     return ln(p / (1 - p)) / (1 if transfer is LOGISTIC else 2)
 
 
-class _Replay:
-    """A `flat.Learner` that does what the client did."""
+class _Playback:
+    """A `BlockLearner` that does what the client did."""
 
     def __init__(self, run: ClientRun) -> None:
-        self._settings, self._steps, self.last_change = run.settings, iter(run.steps), 0
+        self._settings, self._trials, self.last_change = run.settings, iter(run.trials), 0
         self.blocks = self._as_the_papers(run.first, ())
 
     def trial(self, x: Pattern, y: Rational) -> TrialSteps:
-        y_hat, split, after = next(self._steps)
+        y_hat, split, after = next(self._trials)
         z = _weighted_sum(self._settings.rule.transfer, y_hat)
-        if not after:  # with C ≥ 1, some block fires on every pattern
-            return TrialSteps(
-                z,
-                y_hat,
-                [WeightedBlock((), None, ONE, (int(self._settings.C > 0 or any(x)),))],
-                False,
-            )
+        if not after:
+            fires = self._settings.C > 0 or any(x)  # whether some block does, on this pattern
+            return TrialSteps(z, y_hat, [WeightedBlock((), None, ONE, (int(fires),))], False)
         self.blocks, self.last_change = self._as_the_papers(after, x), self.last_change + 1
         return TrialSteps(z, y_hat, self._as_the_papers(split, x), True)
 
-    def _as_the_papers(self, blocks: Sequence[ClientBlock], x: Pattern) -> list[WeightedBlock]:
-        return [
-            WeightedBlock(
-                p,
-                None,
-                vol,
-                x[p[0] : p[0] + 1] if self._settings.neuron else tuple(map(int, label)),
-                plus / vol,
-                minus / vol,
+    def _as_the_papers(self, listing: Listing, x: Pattern) -> list[WeightedBlock]:
+        blocks = []
+        for (p, label), B in listing.items():
+            hs = x[p[0] : p[0] + 1] if self._settings.neuron else tuple(map(int, label))
+            blocks.append(
+                WeightedBlock(p, None, B.volume, hs, B.plus / B.volume, B.minus / B.volume)
             )
-            for p, label, vol, plus, minus in blocks
-        ]
-
-
-class _ClientRecorder(flat.FlatRecorder):
-    def __init__(self, run: ClientRun, tracked: Sequence[SignedNode]) -> None:
-        s = run.settings
-        has_volumes = all(abs(B.volume / s.box_volume - 1) <= run.tolerance for B in run.first)
-        super().__init__(
-            _Replay(run),
-            s,
-            tracked,
-            lambda B, kept: has_volumes and has_integer_point(B, kept, s.C),
-            is_uniform=False,
-        )
-        self.ledger = self.ledger._replace(tolerance=run.tolerance)
-        self._unmet |= run.unmet
-        if not has_volumes:
-            self._unmet["lemma-3.4"] = "the client's boxes do not have the volume (2C+1)^(d+1)"
+        return blocks
 
 
 class _Losses:
-    """The ledger of a learner that shows only its predictions."""
+    """The record of a learner that shows only its predictions."""
 
     def __init__(self, run: ClientRun) -> None:
         self._run, self._entries = run, list[Entry]()
@@ -246,7 +233,7 @@ class _Losses:
 
     def play(self, examples: Iterable[Example]) -> Ledger:
         transfer = self._run.settings.rule.transfer
-        for (x, y), step in zip(examples, self._run.steps, strict=False):
-            z = _weighted_sum(transfer, step.prediction)
-            self._entries.append(Entry(x, y, z, step.prediction, transfer.L(y, z), ONE, None))
+        for (x, y), (y_hat, _, _) in zip(examples, self._run.trials, strict=False):
+            z = _weighted_sum(transfer, y_hat)
+            self._entries.append(Entry(x, y, z, y_hat, transfer.L(y, z), ONE, None))
         return self.ledger._replace(censuses=None if self._run.settings.neuron else {})

@@ -2,10 +2,10 @@
 
 A worst-case bound on rounding error grows by a factor on every trial, and would soon allow
 anything. So conditioning is measured: the exact learner runs again, nudged on every trial as
-rounding would nudge it. docs/tolerances.md explains the formula.
+rounding would nudge it. docs/fixtures.md explains the formula.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,19 +21,17 @@ from exactdepth2.learn.examples import admits
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.transfers import IDENTITY
 from exactdepth2.precision import ONE, ZERO
-from exactdepth2.rationals import brief, rational
+from exactdepth2.rationals import rational
 
 _NUDGE = fmpq(1, 10**20)
+_THINNEST_CELL = fmpq(1, 10**8)
 _ON_LINE_REACH = 100
 """A depth-two learner may lose a thin block without harm, so its coordinates may be larger."""
 
 
 @dataclass(frozen=True, repr=False)
-class Case:
-    """`hazards` are the reasons why sound doubles may miss it. A case that has any is hard.
-
-    `allowances` has each answer's own tolerance, if `accuracy` is approximate.
-    """
+class Fixture:
+    """A case. Its `hazards` are the reasons why sound doubles may miss it, and make it hard."""
 
     id: str
     problem: Problem
@@ -42,6 +40,7 @@ class Case:
     hazards: tuple[str, ...]
     accuracy: Accuracy = DOUBLES
     allowances: Mapping[Place, fmpq] = field(default_factory=dict)
+    """Each answer's own tolerance, where it has one."""
 
     @property
     def is_large(self) -> bool:
@@ -65,32 +64,28 @@ class Solution:
     tolerances: dict[Place, fmpq]
     hazards: dict[str, int]
 
-    def case(self, name: str, problem: Problem) -> Case:
+    def case(self, name: str, problem: Problem) -> Fixture:
         tolerance = max(self.tolerances.values())
-        return Case(name, problem, self.expected, tolerance, tuple(sorted(self.hazards)))
+        return Fixture(name, problem, self.expected, tolerance, tuple(sorted(self.hazards)))
 
 
-class Skip(Exception):
-    """A case is not to be judged. The message says why."""
+class TooHard(Exception):
+    """A client of the stated accuracy cannot be expected to get a case right."""
 
 
-def make_case(name: str, problem: Problem) -> Case:
+def make_case(name: str, problem: Problem) -> Fixture:
     return solve(problem).case(name, problem)
 
 
-def adapt(case: Case, accuracy: Accuracy) -> Case:
-    """The case with tolerances for that accuracy. Raises `Skip` if it cannot be asked for."""
+def adapt(case: Fixture, accuracy: Accuracy) -> Fixture:
+    """The case with tolerances for that accuracy. It may be `TooHard`."""
     accuracy, allowances = accuracy_on(case.problem, accuracy), {}
     if accuracy.samples and case.problem.kind == "batch":
-        raise Skip("section 4 counts every cell, and a sampler cannot be sure to find them all")
+        raise TooHard("section 4 counts every cell, and a sampler cannot be sure to find them all")
     if accuracy.is_approximate:
         solution = solve(case.problem, accuracy)
         for hazard in solution.hazards:
-            source = (
-                f"{brief(accuracy.samples)} samples" if accuracy.samples else "single precision"
-            )
-            both = " in single precision" * bool(accuracy.samples and accuracy.is_single)
-            raise Skip(f"too hard for {source}{both}: {hazard}")
+            raise TooHard(f"too hard for {accuracy}: {hazard}")
         allowances = {} if accuracy.tolerance else solution.tolerances
     tolerance = accuracy.tolerance or case.tolerance
     return replace(case, tolerance=tolerance, accuracy=accuracy, allowances=allowances)
@@ -101,10 +96,7 @@ def accuracy_on(problem: Problem, accuracy: Accuracy) -> Accuracy:
     return replace(accuracy, samples=None) if problem.kind == "neuron" else accuracy
 
 
-def solve(
-    problem: Problem, accuracy: Accuracy = DOUBLES, on_trial: Callable[[], None] = lambda: None
-) -> Solution:
-    """`on_trial` is called about `runs(problem, accuracy)` times for each on-line trial."""
+def solve(problem: Problem, accuracy: Accuracy = DOUBLES) -> Solution:
     floats, settings = PRECISIONS[accuracy.precision], problem.settings
     reach = floats.largest_coordinate * (_ON_LINE_REACH if problem.is_online else 1)
     warnings = {
@@ -113,11 +105,11 @@ def solve(
     }
     if problem.kind == "cells":
         expected = volumes(problem)
-        shares = {label: volume / problem.scale for label, volume in expected.items()}
+        shares = {label: volume / problem.unit for label, volume in expected.items()}
         tolerances = {label: _cell_tolerance(share, accuracy) for label, share in shares.items()}
-        warnings["thin-cells"] = [min(shares.values()) < floats.thinnest_share]
+        warnings["thin-cells"] = [min(shares.values()) < _THINNEST_CELL]
     else:
-        predictions, by_trial, more = _solve_trials(problem, accuracy, on_trial)
+        predictions, by_trial, more = _solve_trials(problem, accuracy)
         expected, tolerances = dict(enumerate(predictions, 1)), dict(enumerate(by_trial, 1))
         warnings |= {name: on for name, on in more.items() if not any(warnings.get(name, ()))}
     if not problem.is_winnow:
@@ -127,26 +119,17 @@ def solve(
     return Solution(expected, tolerances, hazards)
 
 
-def runs(problem: Problem, accuracy: Accuracy = DOUBLES) -> int:
-    """How many times `solve` runs the learner."""
-    return 2 + problem.is_winnow + _is_measured(problem, accuracy)
-
-
-def _is_measured(problem: Problem, accuracy: Accuracy) -> bool:
-    return accuracy.is_approximate and problem.kind == "depth2"
-
-
 def _cell_tolerance(share: fmpq, accuracy: Accuracy) -> fmpq:
     sampling = noise.share_deviation(share, accuracy.samples) if accuracy.samples else ZERO
     return _rounded_up(PRECISIONS[accuracy.precision].noise + sampling, accuracy)
 
 
 def _solve_trials(
-    problem: Problem, accuracy: Accuracy, on_trial: Callable[[], None]
+    problem: Problem, accuracy: Accuracy
 ) -> tuple[list[fmpq], list[fmpq], dict[str, list[bool]]]:
     """For each trial: the prediction, its tolerance, and whether each hazard is there."""
     floats, settings, ys = PRECISIONS[accuracy.precision], problem.settings, problem.ys
-    predict = predictor(problem, on_trial)
+    predict = predictor(problem)
     predictions = predict(settings, ys)
     exponents = list(accumulate(_exponent_steps(problem, predictions), initial=ZERO))
     warnings = {"overflow": [max(settings.U, e) > floats.largest_exponent for e in exponents]}
@@ -154,8 +137,8 @@ def _solve_trials(
     # What is not measured is taken at its worst.
     unsampled = ONE if accuracy.samples else ZERO
     noises = [noise.Noise(fmpq(3) ** min(int(e.ceil()), 200), unsampled) for e in exponents]
-    if _is_measured(problem, accuracy):
-        measured = noise.measure(problem, accuracy.samples, on_trial)
+    if accuracy.is_approximate and problem.kind == "depth2":
+        measured = noise.measure(problem, accuracy.samples)
         noises[: len(measured)] = measured
         if accuracy.samples:
             warnings["too-large"] = [t >= len(measured) for t in range(len(ys))]

@@ -39,7 +39,7 @@ RULES = {
 _LABEL_RANGES = {"logistic": (0, 20), "identity": (-40, 40), "tanh": (-20, 20), "arctan": (-30, 30)}
 """In twentieths."""
 _WINNOW_ROWS = 6
-TOP_LEVEL = 8
+TOP_LEVEL, TOP_FAN_IN = 8, 4
 _STEPS_PER_LEVEL = 500
 
 
@@ -72,20 +72,24 @@ def draw_problem(source: Chooser, kind: str, rule: Options, shape: Shape) -> Pro
         x = _pattern(source, settings)
         return tuple(entry / source.choice((1, 2, 4, 3)) for entry in x) if kind == "batch" else x
 
-    *xs, query = _LAYOUTS[shape.layout](source, pattern, shape.rows + 1)
+    *xs, query = _laid_out(shape.layout, source, pattern, shape.rows + 1)
     ys = [] if kind == "cells" else [_label(source, settings) for _ in xs]
     return pose(kind, shape.N, options, xs, ys, query)
 
 
-def draw_any(source: Chooser, kind: str, rule: Options, level: int = 0) -> Problem:
+def draw_any(
+    source: Chooser, kind: str, rule: Options, level: int = 0, fan_in: int | None = None
+) -> Problem:
     """A problem of any shape: small at level 0, and larger on every axis up to `TOP_LEVEL`."""
-    most_d = 3 if level < 3 else 4
+    most_d = 3 if level < 3 else TOP_FAN_IN
     most_N = {"cells": most_d, "neuron": 3 + level**2}.get(kind, 3 + level)
     N = source.between(1, most_N)
     d = N if kind == "cells" else source.between(1, min(N, most_d))
+    if fan_in:
+        N, d = fan_in if kind == "cells" else max(N, fan_in), fan_in
     rows = source.between(1, {"neuron": 30, "depth2": 8}.get(kind, 6) * (1 + level))
-    extra = _WINNOW_ROWS * (rule.get("transfer") == "threshold")
-    while level and kind != "neuron" and (rows > 1 or d < N):
+    extra = _WINNOW_ROWS if rule.get("transfer") == "threshold" else 0
+    while (level or d > most_d) and kind != "neuron" and (rows > 1 or d < N):
         if comb(N, d) * most_cells(d, rows + extra) * step_cost(d) <= _STEPS_PER_LEVEL * level:
             break
         rows, N = (rows - 1, N) if rows > 3 or d == N else (rows, N - 1)
@@ -120,41 +124,20 @@ def _label(source: Chooser, settings: Settings) -> fmpq:
     return fmpq({"top": most, "bottom": least}.get(place, source.between(least, most)), 20)
 
 
-def _scattered(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
-    return [pattern() for _ in range(rows)]
-
-
-def _repeats(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
-    pool = _scattered(source, pattern, min(5, rows // 2 + 1))
-    return [source.choice(pool) for _ in range(rows)]
-
-
-def _distinct(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
-    found: dict[Pattern, None] = {}
-    while len(found) < rows:
-        found[pattern()] = None
-    return list(found)
-
-
-def _collinear(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
-    """On the diagonal, so that every projection is degenerate."""
-    return [(x[0],) * len(x) for x in _scattered(source, pattern, rows)]
-
-
-def _corners(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
-    """Zeros and ones, whose hyperplanes pass through the box's edges and corners."""
-    return [tuple(fmpq(source.between(0, 1)) for _ in x) for x in _scattered(source, pattern, rows)]
-
-
-def _sorted(source: Chooser, pattern: Callable[[], Pattern], rows: int) -> list[Pattern]:
-    return sorted(_scattered(source, pattern, rows))
-
-
-_LAYOUTS = {
-    "scattered": _scattered,
-    "repeats": _repeats,
-    "distinct": _distinct,
-    "collinear": _collinear,
-    "corners": _corners,
-    "sorted": _sorted,
-}
+def _laid_out(
+    layout: str, source: Chooser, pattern: Callable[[], Pattern], rows: int
+) -> list[Pattern]:
+    if layout == "distinct":
+        found: dict[Pattern, None] = {}
+        while len(found) < rows:
+            found[pattern()] = None
+        return list(found)
+    xs = [pattern() for _ in range(min(5, rows // 2 + 1) if layout == "repeats" else rows)]
+    match layout:
+        case "repeats":
+            return [source.choice(xs) for _ in range(rows)]
+        case "collinear":  # On the diagonal, every projection is degenerate.
+            return [(x[0],) * len(x) for x in xs]
+        case "corners":  # Their hyperplanes pass through the box's edges and corners.
+            return [tuple(fmpq(source.between(0, 1)) for _ in x) for x in xs]
+    return sorted(xs) if layout == "sorted" else xs

@@ -19,8 +19,10 @@ from exactdepth2.paper.reals import Rational, Real, enclosed, ratio, sign, total
 from exactdepth2.paper.transfers import ARCTAN, LOGISTIC, TANH, TransferFunction
 
 Step: TypeAlias = Callable[..., Any]
+Test: TypeAlias = Callable[[Problem], bool]
+Blocks: TypeAlias = list[WeightedBlock]
 
-_CELLS, _DEPTH2, _BATCH = frozenset({"cells"}), frozenset({"depth2"}), frozenset({"batch"})
+_CELLS, _DEPTH2, _BATCH = {"cells"}, {"depth2"}, {"batch"}
 _BOXES, _LEARNERS = _CELLS | _DEPTH2, _DEPTH2 | _BATCH | {"neuron"}
 _SLOPES: dict[TransferFunction, Callable[[Real], Real]] = {
     LOGISTIC: lambda output: output * (1 - output),
@@ -33,14 +35,17 @@ _SLOPES: dict[TransferFunction, Callable[[Real], Real]] = {
 class Fault(NamedTuple):
     flag: str
     """The name that users see."""
-    mistake: str
-    where: str
-    applies: Callable[[Problem], bool]
+    sentence: str
+    applies: Test
     faulty: Step
     parameter: str = ""
     """The setting, "rate" or "U", if the fault just gives it another value."""
     value: Rational = None
     """The number in a fault that was fitted, and so is not of the catalogue."""
+
+    @property
+    def name(self) -> str:
+        return self.flag if self.value is None else f"{self.flag}={self.value}"
 
 
 FAULTS: dict[str, Fault] = {}
@@ -56,30 +61,18 @@ def answers(
     return model.answers()
 
 
-def _fault(
-    where: str,
-    kinds: frozenset[str],
-    can: Callable[[Problem], bool] = lambda _: True,
-    parameter: str = "",
-) -> Callable[[Step], Step]:
+def _fault(where: str, kinds: set[str], can: Test = lambda _: True, parameter: str = "") -> Step:
     """`kinds` are the kinds of case that allow the mistake, and `can` tests the rest of a case."""
 
     def add(faulty: Step) -> Step:
         flag, mistake = faulty.__name__.replace("_", "-"), " ".join(str(faulty.__doc__).split())
+        sentence = f"{flag}: {mistake} See {where}."
         FAULTS[flag] = Fault(
-            flag, mistake, where, lambda p: p.kind in kinds and can(p), faulty, parameter
+            flag, sentence, lambda p: p.kind in kinds and can(p), faulty, parameter
         )
         return faulty
 
     return add
-
-
-def _is_winnow(problem: Problem) -> bool:
-    return problem.is_winnow
-
-
-def _is_gradient(problem: Problem) -> bool:
-    return not problem.is_winnow
 
 
 def _is_normalised(problem: Problem) -> bool:
@@ -94,9 +87,7 @@ def _has_projections(problem: Problem) -> bool:
     return problem.settings.d < problem.settings.N
 
 
-def _in_box(
-    blocks: list[WeightedBlock], ends: Sequence[tuple[Rational, Rational]]
-) -> list[WeightedBlock]:
+def _in_box(blocks: Blocks, ends: Sequence[tuple[Rational, Rational]]) -> Blocks:
     box = FastPolyhedron.box(ends)
     return [WeightedBlock(B.projection, box, box.volume) for B in blocks]
 
@@ -123,7 +114,7 @@ class _Unmeasured(NamedTuple):
 
 
 @_fault("Lemmas 3.3 and 3.4", _BOXES)
-def threshold_at_zero(m: Model, boxes: Step, C: int) -> list[WeightedBlock]:
+def threshold_at_zero(m: Model, boxes: Step, C: int) -> Blocks:
     """A hidden node's threshold is 0, as in section 2, where it must be 1/2."""
     # Moving the box by ½ along c₀ does what moving every hyperplane the other way would.
     half = ratio(1, 2)
@@ -131,7 +122,7 @@ def threshold_at_zero(m: Model, boxes: Step, C: int) -> list[WeightedBlock]:
 
 
 @_fault("Figure 3, Initialization", _BOXES, lambda p: p.settings.C > 0)
-def box_without_half(m: Model, boxes: Step, C: int) -> list[WeightedBlock]:
+def box_without_half(m: Model, boxes: Step, C: int) -> Blocks:
     """The box reaches to C, where it must reach to C + 1/2."""
     return _in_box(boxes(C), [(-C, C)] * (m.settings.d + 1))
 
@@ -143,9 +134,7 @@ def box_ignored(m: Model, boxes: Step, C: int) -> Any:
 
 
 @_fault("Lemma 3.3", _BOXES)
-def sides_swapped(
-    m: Model, split: Step, blocks: list[WeightedBlock], x: Pattern
-) -> list[WeightedBlock]:
+def sides_swapped(m: Model, split: Step, blocks: Blocks, x: Pattern) -> Blocks:
     """A block outputs 1 below its hyperplane, where it must do so above."""
     return [B._replace(outputs=(*B.outputs[:-1], 1 - B.h)) for B in split(blocks, x)]
 
@@ -163,7 +152,7 @@ def shares_for_volumes(m: Model, cells: Step) -> Any:
 
 
 @_fault("Lemma 3.5", _CELLS | _BATCH, lambda p: len(p.xs) <= 10)
-def empty_cells_kept(m: Model, polyhedra: Step, patterns: list[Pattern]) -> list[WeightedBlock]:
+def empty_cells_kept(m: Model, polyhedra: Step, patterns: list[Pattern]) -> Blocks:
     """Every labelling counts as a cell, even one that holds only points on the hyperplanes."""
     real = {(B.projection, B.outputs): B for B in polyhedra(patterns)}
     # A cell has a character for each point, but a batch's node is a function of the pattern.
@@ -181,33 +170,27 @@ def empty_cells_kept(m: Model, polyhedra: Step, patterns: list[Pattern]) -> list
 
 
 @_fault("Figure 3, Prediction", _DEPTH2)
-def volumes_ignored(m: Model, boxes: Step, C: int) -> list[WeightedBlock]:
+def volumes_ignored(m: Model, boxes: Step, C: int) -> Blocks:
     """Every block counts alike: its weight is not multiplied by its volume."""
     return [B._replace(polyhedron=_Unmeasured(B.polyhedron), vol=ratio(1)) for B in boxes(C)]
 
 
 @_fault("Figure 3, Notations", _DEPTH2)
-def weights_halved(
-    m: Model, split: Step, blocks: list[WeightedBlock], x: Pattern
-) -> list[WeightedBlock]:
+def weights_halved(m: Model, split: Step, blocks: Blocks, x: Pattern) -> Blocks:
     """A split halves the weights w, which both parts must inherit unchanged."""
     families = (split([B], x) for B in blocks)
     return [B.weighted(B.w_plus / len(f), B.w_minus / len(f)) for f in families for B in f]
 
 
 @_fault("Figure 3, Notations", _DEPTH2)
-def equal_parts(
-    m: Model, split: Step, blocks: list[WeightedBlock], x: Pattern
-) -> list[WeightedBlock]:
+def equal_parts(m: Model, split: Step, blocks: Blocks, x: Pattern) -> Blocks:
     """A split gives each part half of the block's total weight, whatever their volumes."""
     families = ((B, split([B], x)) for B in blocks)
     return [part._replace(vol=B.vol / len(parts)) for B, parts in families for part in parts]
 
 
 @_fault("Figure 3, Update", _DEPTH2, _is_normalised)
-def normaliser_without_volumes(
-    m: Model, normalise: Step, v: list[WeightedBlock]
-) -> list[WeightedBlock]:
+def normaliser_without_volumes(m: Model, normalise: Step, v: Blocks) -> Blocks:
     """The normaliser sums the weights without multiplying them by the volumes."""
     normaliser = total(B.w_plus + B.w_minus for B in v)
     return [B.weighted(B.w_plus / normaliser, B.w_minus / normaliser) for B in v]
@@ -220,92 +203,84 @@ def projection_missed(m: Model, boxes: Step, C: int) -> Any:
 
 
 @_fault("Figure 3, Initialization", _DEPTH2 | _BATCH, lambda p: p.settings.d > 1)
-def projections_repeat_inputs(m: Model, boxes: Step, C: int) -> list[WeightedBlock]:
+def projections_repeat_inputs(m: Model, boxes: Step, C: int) -> Blocks:
     """Projections that take one input twice are included."""
     projections, box = combinations_with_replacement(range(m.settings.N), m.settings.d), boxes(C)[0]
     return [box._replace(projection=p) for p in projections]
 
 
 @_fault("Figures 2 and 3, Prediction", _LEARNERS, parameter="U")
-def norm_left_out(m: Model, weighted_sum: Step, blocks: list[WeightedBlock]) -> Real:
+def norm_left_out(m: Model, weighted_sum: Step, blocks: Blocks) -> Real:
     """The factor U is missing from the weighted sum, or from Winnow's first weights."""
     return weighted_sum(blocks) / m.rule.U
 
 
 @_fault("Figures 2 and 3, Update", _LEARNERS, _is_normalised)
-def no_normalisation(m: Model, normalise: Step, v: list[WeightedBlock]) -> list[WeightedBlock]:
+def no_normalisation(m: Model, normalise: Step, v: Blocks) -> Blocks:
     """The weights are not normalised after an update."""
     return v
 
 
 @_fault("Figures 2 and 3, Update", _LEARNERS, _is_normalised)
-def signs_normalised_apart(
-    m: Model, normalise: Step, v: list[WeightedBlock]
-) -> list[WeightedBlock]:
+def signs_normalised_apart(m: Model, normalise: Step, v: Blocks) -> Blocks:
     """The positive and the negative weights are each normalised by their own sum."""
     plus, minus = total(B.w_plus * B.vol for B in v), total(B.w_minus * B.vol for B in v)
     return [B.weighted(B.w_plus / plus, B.w_minus / minus) for B in v]
 
 
 @_fault("Figure 3, Initialization", _LEARNERS, partial(_has_other_rate, printed=True), "rate")
-def printed_rate(m: Model, multiply: Step, blocks: list[WeightedBlock], error: Real) -> Any:
+def printed_rate(m: Model, multiply: Step, blocks: Blocks, error: Real) -> Any:
     """The rate is the printed profile's, although the case gives another."""
     m.rule.rate = _rate_of(m.problem, printed=True)
     return multiply(blocks, error)
 
 
 @_fault("the protocol's start", _LEARNERS, partial(_has_other_rate, printed=False), "rate")
-def corrected_rate(m: Model, multiply: Step, blocks: list[WeightedBlock], error: Real) -> Any:
+def corrected_rate(m: Model, multiply: Step, blocks: Blocks, error: Real) -> Any:
     """The rate is the corrected profile's, although the case gives another."""
     m.rule.rate = _rate_of(m.problem, printed=False)
     return multiply(blocks, error)
 
 
-@_fault("Figures 2 and 3, Update", _LEARNERS, _is_gradient, "rate")
-def rate_times_norm(m: Model, multiply: Step, blocks: list[WeightedBlock], error: Real) -> Any:
+@_fault("Figures 2 and 3, Update", _LEARNERS, lambda p: not p.is_winnow, "rate")
+def rate_times_norm(m: Model, multiply: Step, blocks: Blocks, error: Real) -> Any:
     """The update's exponent has an extra factor U."""
     return multiply(blocks, m.rule.U * error)
 
 
-@_fault("section 3.4", _LEARNERS, _is_gradient, "rate")
-def rate_doubled(m: Model, multiply: Step, blocks: list[WeightedBlock], error: Real) -> Any:
+@_fault("section 3.4", _LEARNERS, lambda p: not p.is_winnow, "rate")
+def rate_doubled(m: Model, multiply: Step, blocks: Blocks, error: Real) -> Any:
     """The update's exponent has an extra factor 2, as the square loss's derivative has."""
     return multiply(blocks, 2 * error)
 
 
 @_fault("Figures 2 and 3, Update", _LEARNERS, _is_curved)
-def slope_in_update(
-    m: Model, update: Step, blocks: list[WeightedBlock], y: Real, y_hat: Real
-) -> Any:
+def slope_in_update(m: Model, update: Step, blocks: Blocks, y: Real, y_hat: Real) -> Any:
     """The update's exponent has the transfer's slope as a factor, which the loss cancels."""
     return update(blocks, _SLOPES[m.rule.transfer](y_hat) * (y - y_hat), 0)
 
 
 @_fault("Figures 2 and 3, Update", _LEARNERS, _is_curved)
-def error_before_transfer(
-    m: Model, update: Step, blocks: list[WeightedBlock], y: Real, y_hat: Real
-) -> Any:
+def error_before_transfer(m: Model, update: Step, blocks: Blocks, y: Real, y_hat: Real) -> Any:
     """The update's error is taken from the weighted sum, not from the prediction."""
     return update(blocks, y, m.rule.weighted_sum(blocks))
 
 
 @_fault("Figures 2 and 3, Update", _LEARNERS, parameter="rate")
-def update_reversed(m: Model, multiply: Step, blocks: list[WeightedBlock], error: Real) -> Any:
+def update_reversed(m: Model, multiply: Step, blocks: Blocks, error: Real) -> Any:
     """The update's error is the prediction less the label, not the label less the prediction."""
     return multiply(blocks, -error)
 
 
 @_fault("Figures 2 and 3, Update", _LEARNERS, lambda p: not p.settings.rule.is_monotone)
-def negative_weights_frozen(
-    m: Model, multiply: Step, blocks: list[WeightedBlock], error: Real
-) -> list[WeightedBlock]:
+def negative_weights_frozen(m: Model, multiply: Step, blocks: Blocks, error: Real) -> Blocks:
     """Only the positive weights are multiplied by the update's factor."""
     pairs = zip(blocks, multiply(blocks, error), strict=True)
     return [B.weighted(v.w_plus, B.w_minus) for B, v in pairs]
 
 
 @_fault("Figures 2 and 3, Update", _LEARNERS)
-def output_left_out(m: Model, multiply: Step, blocks: list[WeightedBlock], error: Real) -> Any:
+def output_left_out(m: Model, multiply: Step, blocks: Blocks, error: Real) -> Any:
     """The update leaves out h, the input or the block's output, so all weights move alike."""
     return multiply([B._replace(outputs=(1,)) for B in blocks], error)
 
@@ -320,35 +295,31 @@ def prediction_after_update(m: Model, predictions: Step) -> Iterator[Real]:
 
 
 @_fault("Theorem 3.2", _LEARNERS, lambda p: any(y.q != 1 for y in p.ys))
-def labels_truncated(
-    m: Model, update: Step, blocks: list[WeightedBlock], y: Real, y_hat: Real
-) -> Any:
+def labels_truncated(m: Model, update: Step, blocks: Blocks, y: Real, y_hat: Real) -> Any:
     """Fractional labels are cut to integers."""
     return update(blocks, ratio(int(y)), y_hat)
 
 
-@_fault("section 3.5", _LEARNERS, _is_winnow)
-def strict_threshold(m: Model, weighted_sum: Step, blocks: list[WeightedBlock]) -> Real:
+@_fault("section 3.5", _LEARNERS, lambda p: p.is_winnow)
+def strict_threshold(m: Model, weighted_sum: Step, blocks: Blocks) -> Real:
     """Winnow predicts 1 when z > 1, where it must when z >= 1."""
     return z if sign((z := weighted_sum(blocks)) - 1) else ratio(0)
 
 
-@_fault("section 3.5", _LEARNERS, _is_winnow, "U")
-def winnow_threshold_at_half(m: Model, weighted_sum: Step, blocks: list[WeightedBlock]) -> Real:
+@_fault("section 3.5", _LEARNERS, lambda p: p.is_winnow, "U")
+def winnow_threshold_at_half(m: Model, weighted_sum: Step, blocks: Blocks) -> Real:
     """Winnow's threshold is the hidden nodes' 1/2, where it must be 1."""
     return 2 * weighted_sum(blocks)
 
 
-@_fault("section 3.5", _LEARNERS, _is_winnow)
-def update_without_mistake(
-    m: Model, update: Step, blocks: list[WeightedBlock], y: Real, y_hat: Real
-) -> Any:
+@_fault("section 3.5", _LEARNERS, lambda p: p.is_winnow)
+def update_without_mistake(m: Model, update: Step, blocks: Blocks, y: Real, y_hat: Real) -> Any:
     """Winnow also updates when its prediction was right."""
     return update(blocks, y, 1 - y)
 
 
-@_fault("section 3.5", _LEARNERS, _is_winnow)
-def no_demotion(m: Model, update: Step, blocks: list[WeightedBlock], y: Real, y_hat: Real) -> Any:
+@_fault("section 3.5", _LEARNERS, lambda p: p.is_winnow)
+def no_demotion(m: Model, update: Step, blocks: Blocks, y: Real, y_hat: Real) -> Any:
     """Winnow does not update when it wrongly predicts 1."""
     return update(blocks, y, y_hat) if y else None
 
@@ -360,6 +331,6 @@ def later_patterns_left_out(m: Model, by_tau: Step) -> Any:
 
 
 @_fault("section 4", _BATCH, _has_projections)
-def equal_nodes_merged(m: Model, polyhedra: Step, patterns: list[Pattern]) -> list[WeightedBlock]:
+def equal_nodes_merged(m: Model, polyhedra: Step, patterns: list[Pattern]) -> Blocks:
     """Nodes of different projections count once if their outputs are the same."""
     return list({B.outputs: B for B in polyhedra(patterns)}.values())

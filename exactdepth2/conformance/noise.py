@@ -1,6 +1,6 @@
-"""How far inexact volumes can move one prediction. docs/tolerances.md has the derivation."""
+"""How far inexact volumes can move one prediction. docs/fixtures.md has the derivation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from exactdepth2.learn.engine.attempts import attempts
 from exactdepth2.paper.algorithm import TrialSteps, WeightedBlock
 from exactdepth2.paper.reals import Undecided
 from exactdepth2.precision import ONE, ZERO, Attempt, Real, decide
+from exactdepth2.progress import track
 
 MOST_STEPS = 2_000_000
 """Blocks times trials. Later trials get no estimate."""
@@ -39,7 +40,7 @@ def share_deviation(share: fmpq, samples: int) -> fmpq:
     return decide(lambda _: _above(deviation(share * (1 - share), ONE, samples)))
 
 
-def measure(problem: Problem, samples: int | None, on_trial: Callable[[], None]) -> list[Noise]:
+def measure(problem: Problem, samples: int | None) -> list[Noise]:
     """For each trial of a depth-two problem, as far as `MOST_STEPS` allows."""
 
     def follow(_: Attempt) -> list[Noise]:
@@ -47,12 +48,11 @@ def measure(problem: Problem, samples: int | None, on_trial: Callable[[], None])
         learner = Model(problem, MOST_STEPS).learner()
         first = learner.blocks[0].w_plus + learner.blocks[0].w_minus
         with suppress(TooLarge):
-            for x, y in problem.examples:
+            for x, y in track(problem.examples, "Measuring"):
                 trial = learner.trial(x, y)
                 growth = max(_above(arb(B.w_plus + B.w_minus) / first) for B in trial.split)
                 moved = _sampling(problem, trial, growth, samples) if samples else ZERO
                 noises.append(Noise(growth, moved))
-                on_trial()
         return noises
 
     return decide(follow, attempts(problem.settings, len(problem.xs)))

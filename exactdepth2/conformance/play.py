@@ -1,29 +1,24 @@
-"""Playing a case against anything that answers the protocol's requests, and judging the answers."""
+"""Playing a case against a client, and judging each answer."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpq
 
+from exactdepth2.conformance import protocol
 from exactdepth2.conformance.accuracy import DOUBLES
-from exactdepth2.conformance.cases import Case
-from exactdepth2.conformance.cases import Skip as Skip
-from exactdepth2.conformance.problems import Place, Problem
-from exactdepth2.conformance.process import ClientError
-from exactdepth2.errors import InputError, LimitError, shown
-from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.conformance.cases import Fixture
+from exactdepth2.conformance.problems import Place
 from exactdepth2.precision import ZERO
-from exactdepth2.rationals import rational, text
 
-PROTOCOL = 1
-
-Ask: TypeAlias = Callable[[dict[str, Any]], Mapping[str, Any]]
+ErrorSeries: TypeAlias = tuple[str, list[fmpq | None], list[fmpq]]
+"""For a picture: a name, and each answer's error and tolerance."""
 
 
-class Check(NamedTuple):
-    """One answer. A value is None where only the other side has that cell, or that τ."""
+class Answer(NamedTuple):
+    """A value is None where only the other side has that cell, or that τ."""
 
     place: Place
     expected: fmpq | None
@@ -36,34 +31,38 @@ class Check(NamedTuple):
         return self.error is not None and self.error <= self.tolerance
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """`status` is passed, failed, skipped or error.
+@dataclass(frozen=True, eq=False)
+class Played:
+    """`status` is passed, failed, error, declined (by the client) or skipped (by us).
 
-    The last two have a `reason`, and so has a failure that ended in an error.
+    The last three have a `reason`, and so has a failure that ended in an error.
     """
 
-    case: Case
+    case: Fixture
     status: str
-    checks: tuple[Check, ...] = ()
+    answers: tuple[Answer, ...] = ()
     reason: str = ""
     seconds: float = 0
     offers_blocks: bool = False
 
     @property
-    def difference(self) -> Check:
+    def difference(self) -> Answer:
         """The first wrong answer of a case that failed."""
-        return next(check for check in self.checks if not check.agrees)
+        return next(answer for answer in self.answers if not answer.agrees)
 
 
-def check(case: Case, place: Place, actual: fmpq | None) -> Check:
+def error_series(name: str, answers: Sequence[Answer]) -> ErrorSeries:
+    return name, [answer.error for answer in answers], [answer.tolerance for answer in answers]
+
+
+def judged(case: Fixture, place: Place, actual: fmpq | None) -> Answer:
     expected = case.expected.get(place)
     ours, theirs = or_empty(case, expected, actual)
-    error = None if ours is None or theirs is None else abs(theirs - ours) / case.problem.scale
-    return Check(place, expected, actual, error, case.tolerance_at(place))
+    error = None if ours is None or theirs is None else abs(theirs - ours) / case.problem.unit
+    return Answer(place, expected, actual, error, case.tolerance_at(place))
 
 
-def or_empty(case: Case, ours: Any, theirs: fmpq | None) -> tuple[Any, fmpq | None]:
+def or_empty(case: Fixture, ours: Any, theirs: fmpq | None) -> tuple[Any, fmpq | None]:
     """Two answers, with a volume of 0 for a cell that one side may be forgiven for lacking.
 
     An inexact client may miss a thin cell. Single precision may also find one that is not there.
@@ -73,81 +72,23 @@ def or_empty(case: Case, ours: Any, theirs: fmpq | None) -> tuple[Any, fmpq | No
     return ours, theirs
 
 
-def play(case: Case, ask: Ask) -> Outcome:
-    checks: list[Check] = []
-    began, status, reason = time.monotonic(), "passed", ""
-    offers_blocks = False
+def play(case: Fixture, ask: protocol.Ask) -> Played:
+    answers: list[Answer] = []
+    began, status, reason, offers_blocks = time.monotonic(), "passed", "", False
     try:
-        offers_blocks = case.problem.is_online and start(ask, case.problem)
-        for place, actual in _answers(case, ask):
-            checks.append(check(case, place, actual))
-    except Skip as skip:
-        status, reason = "skipped", f"the client said {skip}"
-    except ClientError as error:
+        if case.problem.is_online:
+            offers_blocks = protocol.start(ask, case.problem)
+            for trial, (x, y) in enumerate(case.problem.examples, 1):
+                answers.append(judged(case, trial, protocol.predict(ask, x)))
+                protocol.update(ask, y)
+        else:
+            given = protocol.answers_at_once(ask, case.problem)
+            answers = [judged(case, at, given.get(at)) for at in sorted({*case.expected, *given})]
+    except protocol.Declined as refusal:
+        status, reason = "declined", str(refusal)
+    except protocol.ClientError as error:
         status, reason = "error", str(error)
     # Weights that have gone wrong may overflow later. The wrong answer tells more.
-    if not all(each.agrees for each in checks):
+    if not all(answer.agrees for answer in answers):
         status = "failed"
-    return Outcome(case, status, tuple(checks), reason, time.monotonic() - began, offers_blocks)
-
-
-def _answers(case: Case, ask: Ask) -> Iterator[tuple[Place, fmpq | None]]:
-    problem = case.problem
-    if problem.is_online:
-        for trial, (x, y) in enumerate(problem.examples, 1):
-            yield trial, predict(ask, x)
-            update(ask, y)
-        return
-    request = _opening(problem.kind, problem) | problem.inputs_json()
-    given: dict[Place, object]
-    if problem.kind == "cells":
-        given = field(ask(request), "cells", dict, may_skip=True)
-    else:
-        given = dict(enumerate(field(ask(request), "by_tau", list, may_skip=True), 1))
-    actual = {place: number(value) for place, value in given.items()}
-    for place in sorted(case.expected.keys() | actual.keys()):
-        yield place, actual.get(place)
-
-
-def start(ask: Ask, problem: Problem) -> bool:
-    """Start an on-line problem, and say whether the client offers its blocks. May raise `Skip`."""
-    reply = ask(_opening("start", problem))
-    _acknowledged(reply, may_skip=True)
-    return reply.get("blocks") is True
-
-
-def predict(ask: Ask, x: Pattern) -> fmpq:
-    reply = ask({"op": "predict", "x": list(map(text, x))})
-    return number(field(reply, "prediction", object))
-
-
-def update(ask: Ask, y: fmpq) -> None:
-    """Send the label of the last pattern."""
-    _acknowledged(ask({"op": "update", "y": text(y)}))
-
-
-def _opening(op: str, problem: Problem) -> dict[str, Any]:
-    return {"op": op, "protocol": PROTOCOL} | problem.settings_json()
-
-
-def field(reply: Mapping[str, Any], name: str, kind: type, may_skip: bool = False) -> Any:
-    if may_skip and reply.get("skip") is not None:
-        raise Skip(shown(reply["skip"]))
-    if name not in reply or not isinstance(reply[name], kind):
-        wanted = {"dict": "an object ", "list": "a list "}.get(kind.__name__, "")
-        raise ClientError(f'the client answered {shown(reply)}, without {wanted}"{name}"')
-    return reply[name]
-
-
-def _acknowledged(reply: Mapping[str, Any], may_skip: bool = False) -> None:
-    if field(reply, "ok", object, may_skip) is not True:
-        raise ClientError(f'the client answered {shown(reply)}, where "ok" must be true')
-
-
-def number(value: object, name: str = "the client's answer") -> fmpq:
-    if isinstance(value, bool):
-        raise ClientError(f"{name} is true or false, where a number is wanted")
-    try:
-        return rational(value, name)
-    except (InputError, LimitError) as error:
-        raise ClientError(str(error)) from None
+    return Played(case, status, tuple(answers), reason, time.monotonic() - began, offers_blocks)

@@ -4,21 +4,33 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
+from math import comb
 from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from exactdepth2.enclosure import Enclosure
+from exactdepth2.data.tables import as_table
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.cells import arrange, sorted_cells
 from exactdepth2.learn.engine.batch import Batch
 from exactdepth2.learn.engine.run import Run, make_experts
-from exactdepth2.learn.examples import Example, in_lists, read_label, read_numbers, read_pattern
-from exactdepth2.learn.settings import Options, Settings, resolve
+from exactdepth2.learn.examples import (
+    Example,
+    in_lists,
+    prepare,
+    read_label,
+    read_numbers,
+    read_pattern,
+)
+from exactdepth2.learn.settings import Options, Settings, options_of, resolve
 from exactdepth2.paper.algorithm import Pattern
-from exactdepth2.rationals import rational, text
+from exactdepth2.paper.transfers import TRANSFERS
+from exactdepth2.progress import track
+from exactdepth2.rationals import Number, rational, text
 
 KINDS = ("cells", "neuron", "depth2", "batch")
+ONLINE = ("neuron", "depth2")
+NOT_IN_THE_PROTOCOL = ("rule", "prior")
 DIGITS = 30
 """The decimal places of an expected prediction."""
 
@@ -39,6 +51,8 @@ class Problem:
 
     @classmethod
     def online(cls, settings: Settings, examples: Sequence[Example]) -> "Problem":
+        if settings.is_own or settings.rule.transfer not in TRANSFERS.values():
+            raise InputError("the protocol has only the built-in rules and transfers, and no prior")
         xs, ys = zip(*examples, strict=True)
         return cls("neuron" if settings.neuron else "depth2", settings, xs, ys)
 
@@ -48,16 +62,25 @@ class Problem:
 
     @property
     def is_online(self) -> bool:
-        return self.kind in ("neuron", "depth2")
+        return self.kind in ONLINE
 
     @property
     def is_winnow(self) -> bool:
         return self.settings.rule.is_mistake_driven
 
     @property
-    def scale(self) -> int:
-        """The unit of an error: the box for volumes, and 1 for predictions."""
+    def boxes(self) -> int:
+        """The projections, or a neuron's inputs."""
+        return comb(self.settings.N, self.settings.d)
+
+    @property
+    def unit(self) -> int:
+        """Of an error: the box for volumes, and 1 for predictions."""
         return self.settings.whole_volume if self.kind == "cells" else 1
+
+    @property
+    def options(self) -> Options:
+        return options_of(self.settings_json())
 
     def settings_json(self) -> dict[str, object]:
         """The settings as the protocol sends them."""
@@ -76,6 +99,15 @@ class Problem:
     def fingerprint(self) -> str:
         content = json.dumps([self.kind, self.settings_json(), self.inputs_json()])
         return sha256(content.encode()).hexdigest()[:10]
+
+
+def read_problem(
+    xs: Any, ys: Any, scale: Number | None, options: Options
+) -> tuple[Problem, dict[str, object]]:
+    """A user's table as an on-line problem, and its settings for a result's JSON."""
+    table = as_table(xs, ys, scale=scale, labelled=True)
+    problem = Problem.online(*prepare(table, options | Options(digits=DIGITS)))
+    return problem, {**problem.settings_json(), **table.layout.stated()}
 
 
 def pose(
@@ -113,27 +145,17 @@ def volumes(problem: Problem) -> Answers:
     return {label: cell.volume for label, cell in sorted_cells(arrangement)}
 
 
-def predictor(
-    problem: Problem, on_trial: Callable[[], None] = lambda: None
-) -> Callable[[Settings, Sequence[fmpq]], list[fmpq]]:
-    """The problem's predictions, under any rule and labels."""
+def predictor(problem: Problem) -> Callable[[Settings, Sequence[fmpq]], list[fmpq]]:
+    """The problem's predictions to `DIGITS` places, under any rule and labels."""
     shared = make_experts(problem.settings) if problem.is_online else None
 
     def predictions(settings: Settings, ys: Sequence[fmpq]) -> list[fmpq]:
         examples = list(map(Example, problem.xs, ys))
         if shared is None:
-            return list(map(_rounded, Batch(settings, examples).query(problem.query).by_tau))
+            return [rational(str(p)) for p in Batch(settings, examples).query(problem.query).by_tau]
         # Winnow's splits follow its mistakes. Other rules can all use one geometry.
         experts = make_experts(settings) if problem.is_winnow else shared
         run = Run(settings, len(examples), make=lambda _: experts)
-        results = []
-        for example in examples:
-            results.append(_rounded(run.update(example).prediction))
-            on_trial()
-        return results
+        return [rational(str(run.update(e).prediction)) for e in track(examples, "Learning")]
 
     return predictions
-
-
-def _rounded(prediction: Enclosure) -> fmpq:
-    return rational(str(prediction))

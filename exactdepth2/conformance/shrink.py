@@ -8,12 +8,13 @@ from dataclasses import replace
 from flint import fmpq
 
 from exactdepth2.conformance.accuracy import TIGHTEST
-from exactdepth2.conformance.cases import Skip, adapt, make_case
-from exactdepth2.conformance.play import Ask, Outcome, play
+from exactdepth2.conformance.cases import TooHard, adapt, make_case
+from exactdepth2.conformance.play import Played, play
 from exactdepth2.conformance.problems import Problem, pose
+from exactdepth2.conformance.protocol import Ask
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.arrangement import input_range
-from exactdepth2.learn.settings import Options, options_of
+from exactdepth2.learn.settings import Options
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.rationals import fraction
@@ -22,7 +23,7 @@ _MOST_SECONDS = 15
 """A suite's case takes a second or less. A user's whole table, or a client that hangs, may not."""
 
 
-def shrink(failure: Outcome, is_alike: Callable[[Outcome], bool], ask: Ask) -> Outcome:
+def shrink(failure: Played, is_alike: Callable[[Played], bool], ask: Ask) -> Played:
     """Take any simplification that still fails in a like way, until none does.
 
     It keeps the failed case's tolerance. No new hazard is let in, nor a need for a looser one.
@@ -35,29 +36,33 @@ def shrink(failure: Outcome, is_alike: Callable[[Outcome], bool], ask: Ask) -> O
         if name in tried:
             continue
         tried.add(name)
-        with suppress(LimitError, Skip):
+        with suppress(LimitError, TooHard):
             case = make_case(name, problem)
             is_fair = case.tolerance <= max(first.tolerance, TIGHTEST)
             if is_fair and set(case.hazards) <= set(first.hazards):
-                outcome = play(adapt(replace(case, tolerance=first.tolerance), first.accuracy), ask)
-                if _fails_clearly(outcome) and is_alike(outcome):
-                    failure, candidates = outcome, _simpler(outcome)
+                played = play(adapt(replace(case, tolerance=first.tolerance), first.accuracy), ask)
+                if _fails_clearly(played) and is_alike(played):
+                    failure, candidates = played, _simpler(played)
     return failure
 
 
-def _fails_clearly(outcome: Outcome) -> bool:
+def _fails_clearly(played: Played) -> bool:
     """A sampler that only just fails might pass when the case is replayed."""
-    margin = 2 if outcome.case.accuracy.samples else 1
-    return any(c.error is None or c.error > margin * c.tolerance for c in outcome.checks)
+    margin = 2 if played.case.accuracy.samples else 1
+    return any(c.error is None or c.error > margin * c.tolerance for c in played.answers)
 
 
-def _simpler(failure: Outcome) -> Iterator[Problem]:
+def _simpler(failure: Played) -> Iterator[Problem]:
+    """P follows the inputs down, and the paper's C stays the paper's."""
+    settings = failure.case.problem.settings
+    box = None if paper_box(settings.d, settings.P) == settings.C else settings.C
     for draft, changes in _drafts(failure):
         with suppress(InputError):  # such as a label that the transfer does not admit
-            yield _posed(draft, changes)
+            options = draft.options | Options(range=input_range(draft.xs), box=box) | changes
+            yield pose(draft.kind, len(draft.xs[0]), options, draft.xs, draft.ys, draft.query)
 
 
-def _drafts(failure: Outcome) -> Iterator[tuple[Problem, Options]]:
+def _drafts(failure: Played) -> Iterator[tuple[Problem, Options]]:
     """The boldest changes first: rows, then columns and settings, then single numbers."""
     problem, place = failure.case.problem, failure.difference.place
     xs, ys, query, settings = problem.xs, problem.ys, problem.query, problem.settings
@@ -83,15 +88,6 @@ def _drafts(failure: Outcome) -> Iterator[tuple[Problem, Options]]:
         yield replace(problem, ys=plainer), {}
     for plainer in _plainer_patterns(query):
         yield replace(problem, query=plainer), {}
-
-
-def _posed(draft: Problem, changes: Options) -> Problem:
-    """P follows the inputs down, and the paper's C stays the paper's."""
-    settings = draft.settings
-    P = input_range(draft.xs)
-    box = None if paper_box(settings.d, settings.P) == settings.C else settings.C
-    options = options_of(draft.settings_json()) | Options(range=P, box=box) | changes
-    return pose(draft.kind, len(draft.xs[0]), options, draft.xs, draft.ys, draft.query)
 
 
 def _plainer_patterns(values: Pattern) -> Iterator[Pattern]:

@@ -1,17 +1,16 @@
 """The golden suite. Its ids are the same for every seed, and a case is built only when wanted."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import count, product
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache, lru_cache
+from itertools import product
 
 from exactdepth2.conformance import aimed
-from exactdepth2.conformance.cases import Case, make_case
-from exactdepth2.conformance.draws import RULES, TOP_LEVEL, Shape, draw_any, draw_problem
-from exactdepth2.conformance.problems import KINDS, Problem
+from exactdepth2.conformance.accuracy import TIGHTEST
+from exactdepth2.conformance.cases import Fixture, make_case
+from exactdepth2.conformance.draws import RULES, Shape, draw_problem
+from exactdepth2.conformance.problems import Problem
 from exactdepth2.dice import Dice
-from exactdepth2.learn.settings import Options
-
-_CASES_PER_LEVEL = 10
 
 _CELLS = {
     f"d{d}-{layout}-{box}": Shape(d, d, rows, P, C, layout)
@@ -76,6 +75,7 @@ _LARGE: dict[str, Shape] = {
     "depth2-logistic-large-d4": Shape(4, 4, rows=5, P=2),
     "depth2-logistic-large-range": Shape(2, 2, rows=6, P=100_000),
     "depth2-tanh-large-range": Shape(3, 2, rows=5, P=1_000, C=2),
+    "depth2-arctan-large-range": Shape(3, 3, rows=5, P=40_000, C=7),
     "depth2-identity-large-box": Shape(2, 1, rows=5, C=2**64),
     "depth2-arctan-large-cuts": Shape(1, 1, rows=300, P=60),
     "depth2-logistic-large-blocks": Shape(2, 2, rows=68, P=30, layout="distinct"),
@@ -83,58 +83,61 @@ _LARGE: dict[str, Shape] = {
     "batch-tanh-large-d3": Shape(5, 3, rows=4, P=2),
     "batch-identity-large-d4": Shape(4, 4, rows=3, P=1),
     "batch-logistic-large-cuts": Shape(1, 1, rows=70, P=20, layout="distinct"),
+    "batch-arctan-large-range": Shape(2, 2, rows=5, P=1_000),
     "batch-logistic-large-cells": Shape(2, 2, rows=34, P=9, layout="distinct"),
 }
 """A case or two on each axis along which code breaks with size. An id names the kind and rule."""
 
+_HARD = {
+    "range": lambda d: Shape(d, d, rows=6, P=2**62, layout="repeats"),
+    "collinear": lambda d: Shape(d, d, rows=4, P=2**62, C=5, layout="collinear"),
+}
+"""Products of these coordinates pass 128 bits. On a line, their hyperplanes tie exactly."""
 
-def recipes(seed: int = 0) -> dict[str, Callable[[], Case]]:
-    """A builder for each case, by id. The large cases come last."""
-    builders: dict[str, Callable[[], Case]] = {}
 
-    def add(name: str, shape: Shape) -> None:
-        kind = kind_of(name)
-        rules = [rule for rule in RULES if name.startswith(f"{kind}-{rule}-")]
-        rule = RULES[max(rules, key=len)] if rules else Options()
-        draw = partial(draw_problem, kind=kind, rule=rule, shape=shape)
-        builders[name] = partial(_first_ordinary, name, seed, draw)
-
-    for name, shape in _CELLS.items():
-        add(f"cells-{name}", shape)
+@cache
+def _recipes() -> dict[str, Problem | Shape]:
+    shapes = {f"cells-{name}": shape for name, shape in _CELLS.items()}
     gradients = [rule for rule in RULES if not rule.startswith("threshold")]
     for table, rules in ((_LEARNERS, list(RULES)), (_SMALL, gradients)):
-        for kind, shapes in table.items():
-            for (name, shape), rule in product(shapes.items(), rules):
-                add(f"{kind}-{rule}-{name}", shape)
-    builders |= {name: partial(make_case, name, p) for name, p in aimed.problems().items()}
-    for name, shape in _LARGE.items():
-        add(name, shape)
-    return builders
+        for kind, named in table.items():
+            for (name, shape), rule in product(named.items(), rules):
+                shapes[f"{kind}-{rule}-{name}"] = shape
+    learners = [f"{kind}-{rule}" for kind, rule in product(("depth2", "batch"), RULES)]
+    hard = {
+        f"hard-{learner}-large-{name}-d{d}": shape_at(d)
+        for learner, (name, shape_at), d in product(["cells", *learners], _HARD.items(), (2, 3))
+    }
+    return {**shapes, **aimed.problems(), **_LARGE, **hard}
+
+
+def ids() -> list[str]:
+    """The large cases come last."""
+    return list(_recipes())
 
 
 def is_hard(name: str) -> bool:
     return name.startswith("hard-")
 
 
-def kind_of(name: str) -> str:
-    return name.removeprefix("hard-").partition("-")[0]
-
-
-def fresh_cases(seed: int) -> Iterator[Case]:
-    """Endless random cases, of which some are hard. Every other one is larger as time goes on."""
-    for number in count(1):
-        dice = Dice(f"{seed}:random:{number}")
-        kind, rule = dice.choice(KINDS), dice.choice(list(RULES))
-        name = kind if kind == "cells" else f"{kind}-{rule}"
-        level = 0 if number % 2 else min(number // _CASES_PER_LEVEL, TOP_LEVEL)
-        yield make_case(f"{name}-random-{number}", draw_any(dice, kind, RULES[rule], level))
-
-
-def _first_ordinary(name: str, seed: int, draw: Callable[[Dice], Problem]) -> Case:
-    """Draw until the case is not hard, and cannot be passed by always answering the same."""
-    dice = Dice(f"{seed}:{name}")
+def drafts(name: str, seed: int) -> Iterator[Problem]:
+    """Problems for a case, which all have its kind, rule and fan-in. They are quick to make."""
+    recipe, dice = _recipes()[name], Dice(f"{seed}:{name}")
+    kind, _, rest = name.removeprefix("hard-").partition("-")
+    rule = RULES.get(max((r for r in RULES if rest.startswith(f"{r}-")), key=len, default=""), {})
     while True:
-        case = make_case(name, draw(dice))
-        varies = case.problem.kind == "cells" or len(set(case.expected.values())) > 1
-        if varies and not case.hazards:
-            return case
+        yield recipe if isinstance(recipe, Problem) else draw_problem(dice, kind, rule, recipe)
+
+
+@lru_cache(maxsize=1_000)
+def case(name: str, seed: int = 0) -> Fixture:
+    """Draw until it is hard only if meant to be, and cannot be passed by one answer for all."""
+    for made in (make_case(name, problem) for problem in drafts(name, seed)):
+        if isinstance(_recipes()[name], Problem):
+            # These are not left to the estimate, which cannot know that a tie is between 1 and 1,
+            # and would forgive the loss of the very block that a hard case is about.
+            return replace(made, tolerance=TIGHTEST, hazards=made.hazards if is_hard(name) else ())
+        varies = made.problem.kind == "cells" or len(set(made.expected.values())) > 1
+        if varies and bool(made.hazards) == is_hard(name):
+            break
+    return made

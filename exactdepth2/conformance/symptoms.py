@@ -2,142 +2,112 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
-from enum import Enum, auto
 from itertools import islice, takewhile
 from typing import Any
 
 from flint import fmpq
 
 from exactdepth2.conformance import faults
-from exactdepth2.conformance.accuracy import DOUBLES, TIGHTEST
-from exactdepth2.conformance.cases import Case
-from exactdepth2.conformance.faults import FAULTS, Fault, Step
+from exactdepth2.conformance.accuracy import TIGHTEST
+from exactdepth2.conformance.cases import Fixture
+from exactdepth2.conformance.faults import Blocks, Fault, Step
 from exactdepth2.conformance.model import Model, TooLarge
-from exactdepth2.conformance.play import Check, Outcome, or_empty
+from exactdepth2.conformance.play import Answer, Played, or_empty
 from exactdepth2.conformance.problems import Answers, Place
 from exactdepth2.errors import LimitError
-from exactdepth2.paper.algorithm import WeightedBlock
 from exactdepth2.paper.reals import Real, sign
 from exactdepth2.precision import ONE, ZERO, Attempt, decide
 
 ATTEMPTS = [Attempt(bits) for bits in (128, 512, 2048)]
 """A faulty run can blow up past any precision, so this stops well short of the usual cap."""
 _STEPS_ON_A_LARGE_CASE = 6_000
-_TWELVE_DIGITS = fmpq(1, 10**11)
 _TRIALS_AFTER = 10
 """Trials compared after the first wrong one. A faulty run may soon be too unstable to reproduce."""
 
 
-class Match(Enum):
-    """Whether a faulty model gives some answers. Only `YES` is true."""
-
-    YES = auto()
-    NO = auto()
-    TIE = auto()
-    """They differ, but only after the faulty run met a tie, which rounding may take either way."""
-    OUT_OF_REACH = auto()
-
-    def __bool__(self) -> bool:
-        return self is Match.YES
-
-
-def catches(case: Case, *faulty: Fault) -> bool:
+def catches(case: Fixture, *faulty: Fault) -> bool:
     """Whether an implementation with the faults is sure to fail the case."""
     present = [fault for fault in faulty if fault.applies(case.problem)]
-    return bool(present) and _gives(case, present, case.expected) is Match.NO
+    return bool(present) and _gives(case, present, case.expected) is False
 
 
-def flags(case: Case) -> list[str]:
-    return sorted(fault.flag for fault in FAULTS.values() if catches(case, fault))
-
-
-def evidence(outcome: Outcome) -> Sequence[Check]:
+def evidence(played: Played) -> Sequence[Answer]:
     """The answers that a fault has to reproduce. No fault reproduces a NaN, or what follows one."""
-    checks, problem = outcome.checks, outcome.case.problem
+    answers, problem = played.answers, played.case.problem
     if not problem.is_online:
-        return checks
-    if outcome.status == "failed" and not problem.is_winnow:
-        checks = checks[: checks.index(outcome.difference) + 1 + _TRIALS_AFTER]
-    return list(takewhile(lambda check: check.actual is not None, checks))
+        return answers
+    if played.status == "failed" and not problem.is_winnow:
+        answers = answers[: answers.index(played.difference) + 1 + _TRIALS_AFTER]
+    return list(takewhile(lambda answer: answer.actual is not None, answers))
 
 
-def bits(outcome: Outcome) -> list[int]:
+def bits(played: Played) -> list[int]:
     """How unlikely each answer is to be matched by chance, as a count of coin tosses.
 
     A wrong number counts for more, the more tolerances it is from the right one. Winnow's rarer
     answer counts one each time, so a client that always says 0 gives no evidence. Many faults
     make the same few slips, so a failure counts at most two for each wrong answer.
     """
-    checks = evidence(outcome)
-    wrong = [check for check in checks if not check.agrees]
-    if outcome.case.problem.is_winnow:
-        ones = sum(check.actual == 1 for check in checks)
-        rarer = min(ones, len(checks) - ones)
+    answers = evidence(played)
+    wrong = [answer for answer in answers if not answer.agrees]
+    if played.case.problem.is_winnow:
+        ones = sum(answer.actual == 1 for answer in answers)
+        rarer = min(ones, len(answers) - ones)
         return [1] * (min(rarer, 2 * len(wrong)) if wrong else rarer)
-    ratios = ((check.error or ONE) / max(check.tolerance, TIGHTEST) for check in wrong)
+    ratios = ((answer.error or ONE) / max(answer.tolerance, TIGHTEST) for answer in wrong)
     return [max(1, ratio.floor().bit_length() - 1) for ratio in ratios]
 
 
-def reproduces(failure: Outcome, *faulty: Fault) -> Match:
-    """Whether the faults give the answers of a failed case."""
-    case, checks = failure.case, evidence(failure)
+def reproduces(failure: Played, *faulty: Fault) -> bool | None:
+    """Whether the faults give the answers of a failed case. None if that cannot be told."""
+    case, answers = failure.case, evidence(failure)
     present = [fault for fault in faulty if fault.applies(case.problem)]
-    if not present or all(check.agrees for check in checks):
-        return Match.NO
-    if verdict := _matches(failure, present):  # A fault that changes nothing explains nothing.
-        expected = {c.place: c.expected for c in checks if c.expected is not None}
-        return Match.YES if _gives(case, present, expected) is Match.NO else Match.NO
-    return verdict
-
-
-def reproduces_closely(failure: Outcome, *faulty: Fault) -> bool:
-    """To the last digit that a client must print. This tells tiny faults apart."""
-    if failure.case.problem.is_winnow or failure.case.accuracy != DOUBLES:
+    if not present or all(answer.agrees for answer in answers):
         return False
-    case = replace(failure.case, tolerance=_TWELVE_DIGITS, allowances={})
-    return bool(reproduces(replace(failure, case=case), *faulty))
+    expected = {a.place: a.expected for a in answers if a.expected is not None}
+    # A fault that changes nothing explains nothing.
+    return _matches(failure, present) and _gives(case, present, expected) is False
 
 
-def contradicts(outcome: Outcome, *faulty: Fault) -> bool:
+def contradicts(played: Played, *faulty: Fault) -> bool:
     """Of a case that the faults do not reproduce: whether they would have changed its answers.
 
     A hard case that failed may have done so by rounding, and says nothing.
     """
-    case = outcome.case
-    if outcome.status == "failed":
-        return not case.hazards and catches(case, *faulty)
-    present = [fault for fault in faulty if fault.applies(case.problem)]
-    return bool(present) and _matches(outcome, present) is Match.NO
+    if played.status == "failed":
+        return not played.case.hazards and catches(played.case, *faulty)
+    present = [fault for fault in faulty if fault.applies(played.case.problem)]
+    return bool(present) and _matches(played, present) is False
 
 
-def _matches(outcome: Outcome, present: list[Fault]) -> Match:
-    case = outcome.case
-    answers = {c.place: c.actual for c in evidence(outcome) if c.actual is not None}
-    ties: list[Real] = []
+def _matches(played: Played, present: list[Fault]) -> bool | None:
+    """It cannot be told once a faulty Winnow has met a tie, which rounding may take either way."""
+    case, ties = played.case, list[Real]()
     margin = case.accuracy.loosest if case.accuracy.samples else case.accuracy.rounding
 
-    def note_ties(m: Model, weighted_sum: Step, blocks: list[WeightedBlock]) -> Real:
+    def note_ties(m: Model, weighted_sum: Step, blocks: Blocks) -> Real:
         if abs((z := weighted_sum(blocks)) - 1) < margin:
             ties.append(z)
         return z
 
-    watch = [Fault("", "", "", bool, note_ties)] * case.problem.is_winnow
-    first_wrong = outcome.difference.place if outcome.status == "failed" else None
-    verdict = _gives(case, present + watch, answers, first_wrong)
-    return Match.TIE if ties and verdict is Match.NO else verdict
+    if case.problem.is_winnow:
+        present = [*present, Fault("", "", bool, note_ties)]
+    answers = {a.place: a.actual for a in evidence(played) if a.actual is not None}
+    first_wrong = played.difference.place if played.status == "failed" else None
+    verdict = _gives(case, present, answers, first_wrong)
+    return None if ties and not verdict else verdict
 
 
 def _gives(
-    case: Case, faulty: Sequence[Fault], answers: Answers, first_wrong: Place | None = None
-) -> Match:
-    """Whether the faulty model's answers are within the case's tolerance of `answers`.
+    case: Fixture, faulty: Sequence[Fault], answers: Answers, first_wrong: Place | None = None
+) -> bool | None:
+    """Whether the faulty model is within the case's tolerance of `answers`; None if out of reach.
 
     Answers that have a `first_wrong` may be of any size, so the tolerance is then relative. They
     also count as given if the model gets past that place before it reaches its limit.
     """
     problem = case.problem
-    unit, is_relative = fmpq(problem.scale), first_wrong is not None
+    unit, is_relative = fmpq(problem.unit), first_wrong is not None
     if is_relative and problem.kind == "cells":
         unit = sum(map(abs, answers.values()), ZERO) or ONE
     most_steps = _STEPS_ON_A_LARGE_CASE if case.is_large and not is_relative else None
@@ -159,5 +129,5 @@ def _gives(
         return all(agrees(place, None) for place in answers.keys() - seen)
 
     with suppress(LimitError, TooLarge):
-        return Match.YES if decide(all_agree, ATTEMPTS) else Match.NO
-    return Match.YES if first_wrong in seen else Match.OUT_OF_REACH
+        return decide(all_agree, ATTEMPTS)
+    return True if first_wrong in seen else None

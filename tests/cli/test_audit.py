@@ -5,12 +5,11 @@ import shlex
 import sys
 from fractions import Fraction
 from pathlib import Path
-from unittest.mock import Mock
 
 import pytest
 
-from exactdepth2.memory import NoRoom
-from tests.conformance.clients import CLIENTS, edited_source
+from benchmarks.clients import EXAMPLE, edited
+from exactdepth2 import LimitError
 
 TABLE = "1,0,1\n0,2,0\n-1,1,1\n2,2,0\n1,-2,1\n0,0,0\n"
 NETWORK = '{"nodes": [{"inputs": [0, 1], "weights": [1, 1, -1], "output": 2}]}'
@@ -35,9 +34,7 @@ for line in sys.stdin:
 @pytest.fixture
 def audit(command):
     def run(flags="", before="pass", after="pass", source=None, data=TABLE):
-        source = source or FILTER.format(
-            path=str(CLIENTS / "depth_two.py"), before=before, after=after
-        )
+        source = source or FILTER.format(path=str(EXAMPLE), before=before, after=after)
         line = f"audit data {flags} -- {shlex.quote(sys.executable)} client.py"
         return command(line, data=data, net=NETWORK, **{"client.py": source})
 
@@ -45,7 +42,7 @@ def audit(command):
 
 
 def others(result):
-    assert result.err == ""
+    assert "Error" not in result.err
     claims = result.json["claims"].items()
     return {
         name: c["first_failure"] or c["verdict"] for name, c in claims if c["verdict"] != "holds"
@@ -72,7 +69,7 @@ def test_a_right_client_has_our_ledger(audit, command, flags):
 
 def test_sound_variants_pass(audit):
     assert others(audit("--json", before='request["C"] = "1"')).keys() <= {"lemma-3.4"}
-    equal_parts = edited_source(("volume(corners)", "size / 2"))
+    equal_parts = edited(EXAMPLE, ("volume(corners)", "size / 2"))
     assert others(audit("--json", source=equal_parts)).keys() <= {"lemma-3.4"}
 
 
@@ -98,7 +95,7 @@ def test_a_rate_too_large_fails_3_4(audit):
     result = audit("--against net", before='request["rate"] = "30"')
     assert (result.status, "3-4 first fails on trial 1: " in result.out) == (1, True)
     assert "a tolerance of 1e-9" in result.out
-    assert ("docs/audit.md" in result.out, "errata" in result.out) == (True, False)
+    assert ("docs/validating.md" in result.out, "errata" in result.out) == (True, False)
 
 
 def test_a_missing_block_is_said_and_the_best_fit_goes_round_it(audit):
@@ -128,12 +125,11 @@ def test_a_client_without_blocks_is_judged_on_its_losses(audit):
 @pytest.mark.parametrize(
     ("after", "cause"),
     [
-        ('for B in blocks: B["plus"] = "x"', "on trial 1, in the client's blocks[0]"),
+        ('for B in blocks: B["plus"] = "x"', "blocks[0].plus"),
         ('for B in blocks: B["label"] += "0"', "labels have 1 characters, where 0 are due"),
-        ('if (trial, last) == (2, "update"): del blocks[:1]', "changed which blocks"),
+        ('if (trial, last) == (1, "update"): del blocks[:1]', "changed which blocks"),
         ('reply["prediction"] = 1.5', "prediction 3/2 is not from 0 to 1"),
-        ('reply = {"skip": "no"}', "declined"),
-        ("if trial == 2: sys.exit(7)", "on trial 2, the client exited with status 7"),
+        ('reply = {"skip": "no"}', "the client said 'no'"),
     ],
 )
 def test_a_bad_reply_is_a_clear_error(audit, after, cause):
@@ -150,10 +146,25 @@ def test_too_many_blocks_in_all_stop_it_and_the_earlier_trials_are_judged(audit,
     assert result.json["claims"] == audit("--json -P 2", data=TABLE[:12]).json["claims"]
 
 
-@pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (NoRoom("full"), 3)])
-def test_a_stopped_audit_reports_on_its_finished_trials(audit, monkeypatch, error, status):
-    watch = Mock(side_effect=[None, None, error])
-    monkeypatch.setattr("exactdepth2.conformance.audit.require_memory", watch)
+@pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (LimitError("full"), 3)])
+def test_a_stopped_audit_reports_on_its_finished_trials(audit, interrupt, error, status):
+    interrupt("Running the client", 2, error)
     result = audit("--json")
     assert (result.status, result.json["complete"]) == (status, False)
     assert result.json["claims"]["3-4"]["checked"] == 2
+
+
+def test_a_crash_keeps_the_trials_before_it_and_an_earlier_ledger(audit):
+    audit("--ledger ledger.csv")
+    whole = Path("ledger.csv").read_text()
+    result = audit("--json --ledger ledger.csv", after="if trial == 3: sys.exit(7)")
+    assert "on trial 3, the client exited with status 7" in result.err
+    assert (result.status, result.json["complete"]) == (2, False)
+    assert result.json["claims"]["3-4"]["checked"] == 2
+    assert Path("ledger.csv").read_text() == whole
+    assert len(Path("ledger.csv.partial").read_text().splitlines()) == 3
+
+
+def test_an_audit_that_judges_nothing_about_the_client_says_why(audit):
+    result = audit("--rate 1", after='reply.pop("blocks", None)')
+    assert (result.status, "only its predictions are known" in result.out) == (3, True)

@@ -1,12 +1,10 @@
+from fractions import Fraction
 from math import exp, tanh
 
 import numpy as np
 import pytest
-from flint import fmpq
 
-from benchmarks.clients import SAMPLER, case, client
-from exactdepth2.conformance.play import play
-from exactdepth2.data import tables
+from benchmarks.clients import SAMPLER, client
 
 LABELS = [1, 0, 1, 1, 0, 1]
 DATA = "".join(f"1,{y}\n" for y in LABELS)
@@ -75,6 +73,9 @@ def test_a_chaotic_run_is_undecided_not_passed_or_failed(command):
     )
     assert verdict(result) == (3, None, None, [])
     assert 1 < result.json["judged"] < 150
+    tolerances = [Fraction(trial["tolerance"]) for trial in result.json["trials"]]
+    assert tolerances == sorted(tolerances)
+    assert float(result.json["largest_error"]) > tolerances[0]
 
 
 def test_a_column_can_be_picked(command):
@@ -87,10 +88,10 @@ def test_a_column_can_be_picked(command):
 @pytest.mark.parametrize(
     ("flags", "column", "message"),
     [
-        ("", "0.5\n", "has 1 predictions, but data has 6 rows"),
+        ("", "0.5\n", "has 1 predictions, but the table has 6 rows"),
         ("", "0.5\nNA\n", "row 2"),
         ("", "0,5\n0,6\n", "sep=;"),
-        ("--tolerance -1", recorded(), "--tolerance must be at least"),
+        ("--tolerance -1", recorded(), "tolerance must be at least"),
     ],
 )
 def test_refusals(command, flags, column, message):
@@ -119,11 +120,8 @@ def test_a_number_is_fitted_and_a_tie_names_no_fault(command):
 
 
 @pytest.mark.parametrize("finite", [0, 1])
-def test_nans_are_blamed_on_no_fault(command, monkeypatch, finite):
-    monkeypatch.setattr(
-        tables, "read_predictions", lambda *_: [fmpq(1, 2)] * finite + [None] * (6 - finite)
-    )
-    result = command(LINE, data=DATA)
+def test_nans_are_blamed_on_no_fault(command, finite):
+    result = command(LINE, data=DATA, column="p\n" + "0.5\n" * finite + "nan\n" * (6 - finite))
     assert (verdict(result), result.json["candidates"]) == ((1, False, 1 + finite, []), [])
     printed = command("compare data column --neuron --plot e.svg")
     assert (printed.status, "small" in printed.out) == (1, False)
@@ -140,13 +138,18 @@ def test_single_precision_has_its_own_tolerance(command):
 
 
 def test_a_samplers_column_is_judged_as_far_as_its_nodes_allow(command):
-    each = case("depth2-logistic-d1-small-box")
-    data = "".join(f"{x},{y}\n" for (x,), y in each.problem.examples)
-    line = f"compare data column --json -C 1 -U {each.problem.settings.U}"
+    rows, line = [(2, 1), (-1, 0), (0, 1), (3, 0)], "compare data column --json -C 1"
+    data = "".join(f"{x},{y}\n" for x, y in rows)
+    start = {"op": "start", "model": "depth2", "transfer": "logistic", "profile": "corrected"}
+    start |= {"monotone": False, "N": 1, "d": 1, "C": "1", "U": "4", "rate": "1/4"}
 
     def column(*edits):
-        checks = play(each, client(SAMPLER, *edits, arguments=(100_000, 0))).checks
-        return "".join(f"{float(check.actual)}\n" for check in checks)
+        ask, lines = client(SAMPLER, *edits, arguments=(100_000, 0)), []
+        ask(start)
+        for x, y in rows:
+            lines.append(f"{ask({'op': 'predict', 'x': [x]})['prediction']}\n")
+            ask({"op": "update", "y": y})
+        return "".join(lines)
 
     assert command(line, data=data, column=column()).status == 1
     assert command(f"{line} --samples 100000").status == 0

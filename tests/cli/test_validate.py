@@ -3,12 +3,12 @@ import shutil
 import signal
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 from xml.etree import ElementTree
 
 import pytest
 
-from benchmarks.clients import SAMPLER, edited
-from tests.conformance.clients import CLIENTS, edited_source
+from benchmarks.clients import CLIENTS, EXAMPLE, SAMPLER, edited
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def counts(result):
 
 def test_the_python_client_passes_and_is_told_the_coverage(validate):
     """The README's example plays the whole suite."""
-    result = validate("--json --id *-d1-* --id *-five-inputs --id neuron-*-long", edited_source())
+    result = validate("--json --id *-d1-* --id *-five-inputs --id neuron-*-long", edited(EXAMPLE))
     passed, *others = counts(result)
     assert (result.status, others, result.json["complete"]) == (0, [0, 0, 0], True)
     covered = result.json["coverage"]
@@ -47,15 +47,20 @@ def test_the_python_client_passes_and_is_told_the_coverage(validate):
 @pytest.mark.skipif(not (shutil.which("node") or os.environ.get("CI")), reason="needs Node")
 def test_the_javascript_client_passes_every_neuron(command):
     source = (CLIENTS / "neuron.js").read_text(encoding="utf-8")
-    line = "validate --json --id neuron-* --id *-d1-origin -- node neuron.js"
+    line = "validate --id neuron-* --id *-d1-origin --json -- node neuron.js"
     result = command(line, **{"neuron.js": source})
     passed, *others = counts(result)
     assert (result.status, others) == (0, [0, 1, 0])
     assert passed >= 40
+    assert (result.json["pins"], result.json["declined"]) == (
+        [["--model", "neuron"]],
+        [["--model", "cells"]],
+    )
+    assert command("validate --model cells -d 1 -- node neuron.js").status == 1
 
 
 def test_a_bug_is_diagnosed_shrunk_saved_and_replayed(validate):
-    buggy = edited_source(("gain * ((", "(("))
+    buggy = edited(EXAMPLE, ("gain * ((", "(("))
     result = validate("--json --id neuron-logistic-s* --junit report.xml", buggy)
     assert (result.status, counts(result)) == (1, [0, 2, 0, 0])
     for failure in result.json["failures"]:
@@ -69,7 +74,7 @@ def test_a_bug_is_diagnosed_shrunk_saved_and_replayed(validate):
     assert (replay.status, "norm-left-out: " in replay.out) == (1, True)
     assert "were not saved" in replay.err
     assert Path("client").read_text(encoding="utf-8") == buggy
-    assert validate("--fixtures exactdepth2-failures", edited_source()).status == 0
+    assert validate("--fixtures exactdepth2-failures", edited(EXAMPLE)).status == 0
 
 
 def test_a_samplers_failure_is_replayed_with_its_flags(validate):
@@ -84,8 +89,12 @@ def test_a_samplers_failure_is_replayed_with_its_flags(validate):
 
 
 def test_one_tolerance_for_every_case(validate):
-    rounded = edited_source(
-        ('learner.predict(vector(request["x"]))', 'round(learner.predict(vector(request["x"])), 4)')
+    rounded = edited(
+        EXAMPLE,
+        (
+            'learner.predict(vector(request["x"]))',
+            'round(learner.predict(vector(request["x"])), 4)',
+        ),
     )
     flags = "--json --id neuron-tanh-short --tolerance"
     assert validate(f"{flags} 0.00005", rounded).status == 0
@@ -103,8 +112,23 @@ def test_ctrl_c_reports_the_cases_so_far(validate, request):
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     source = 'import os\ninput()\nprint(\'{"cells": {"0": 6, "1": 3}}\', flush=True)\n'
     source += "input()\nos.kill(os.getppid(), 2)\ninput()"
-    result = validate("--json --id cells-d1-origin --id *-silent", source)
+    result = validate("--json --junit r.xml --id cells-d1-origin --id *-silent", source)
+    assert "the run was interrupted" in Path("r.xml").read_text()
     assert (result.status, counts(result), result.json["complete"]) == (130, [1, 0, 0, 0], False)
+
+
+def test_an_interrupt_leaves_the_diagnosis_and_a_second_the_failures(
+    validate, interrupt, monkeypatch
+):
+    interrupt("Validating", 2)
+    flags, buggy = "--json --id neuron-*-short", edited(EXAMPLE, ("gain * ((", "(("))
+    result = validate(flags, buggy)
+    assert (result.status, result.json["findings"][0]["diagnosis"]) == (130, ["norm-left-out"])
+    monkeypatch.setattr(
+        "exactdepth2.conformance.validation.diagnose", Mock(side_effect=KeyboardInterrupt)
+    )
+    (finding,) = validate(flags, buggy).json["findings"]
+    assert (finding["failed"], finding["explanation"]) == (2, "The diagnosis was interrupted.")
 
 
 def test_fuzzing_plays_fresh_cases_of_its_seed(validate):
@@ -137,12 +161,6 @@ def test_a_broken_client_gets_one_message(validate, source, message):
     assert "0 passed, 0 failed, 7 skipped, 3 errors" in result.out
 
 
-def test_a_hanging_client_is_given_up_on(validate):
-    result = validate("--json --timeout 0.1 --id *-d1 --id *-short", "import time; time.sleep(60)")
-    assert result.status == 1
-    assert 1 <= result.json["errors"] <= 3 < result.json["skipped"]
-
-
 def test_a_surplus_line_at_the_end_is_an_error(validate):
     source = replying('{"cells": {"0": 6, "1": 3}}') + "\nprint('bye')"
     result = validate("--json --id cells-d1-origin", source)
@@ -155,13 +173,14 @@ def test_a_surplus_line_at_the_end_is_an_error(validate):
         ("--id nothing", "no case was chosen"),
         ("--id hard-neuron-tie", "hard cases need --hard"),
         ("--flag nothing", "there is no fault"),
-        ("--tolerance 0", "--tolerance must be at least"),
-        ("--samples 0", "--samples must be an integer of at least 1"),
+        ("--tolerance 0", "tolerance must be at least"),
+        ("--samples 0", "samples must be an integer of at least 1"),
         ("--precision half", "not one of"),
         ("--fuzz nan", "positive number of seconds"),
         ("--fixtures . --fuzz 1", "leave them out"),
         ("--fixtures .", "has no manifest.json"),
         ("--junit nowhere/report.xml", "a folder that exists"),
+        ("--junit client.svg --plot client.svg", "is the same file"),
     ],
 )
 def test_bad_flags_are_refused(validate, flags, message):

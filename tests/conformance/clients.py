@@ -1,53 +1,45 @@
-"""Implementations to validate, in this process: the example client with edits, and the model."""
+"""Clients to validate, as commands, and cases to read, as a user would read them."""
 
-from fractions import Fraction
+import json
+import sys
+from functools import cache
+from pathlib import Path
 
-from flint import arb
-
-from benchmarks.clients import EXAMPLE, builders, case, client, edited
-from exactdepth2.conformance import faults
-from exactdepth2.conformance.play import play
-from exactdepth2.conformance.process import ClientError
-from exactdepth2.precision import precision
-from exactdepth2.rationals import rational
-
-CLIENTS = EXAMPLE.parent
+from benchmarks.clients import edited
+from exactdepth2 import Learner
 
 
-def cases(*words):
-    """The cases whose ids hold any of the words, or with none all; but no large ones."""
-    names = (name for name in builders() if "-large-" not in name)
-    return [case(name) for name in names if any(word in name for word in words or [""])]
+def program(path, *edits, arguments=()):
+    """One of our example clients, perhaps with a bug."""
+    return [sys.executable, "-W", "ignore", "-c", edited(path, *edits), *arguments]
 
 
-def edited_source(*edits):
-    return edited(EXAMPLE, *edits)
+def script(source, *arguments):
+    return [sys.executable, "-IS", "-c", source, *arguments]
 
 
-def example_client(*edits):
-    return client(EXAMPLE, *edits)
+def answering(*replies):
+    """It gives these replies in turn, and then the last one for ever."""
+    lines = [reply if isinstance(reply, str) else json.dumps(reply) for reply in replies]
+    source = "import sys\nfor i, _ in enumerate(sys.stdin):\n"
+    return script(source + f"    print(sys.argv[min(i + 1, {len(lines)})], flush=True)", *lines)
 
 
-def play_faulty(case, fault):
-    """The outcome for a client that is the flat model, with the fault where it applies."""
+DECLINING = answering({"skip": "no"})
 
-    def number(value):
-        if not isinstance(value, arb):
-            return value
-        if not abs(value) < 10**300:
-            raise ClientError("overflow")
-        return rational(Fraction(float(value)))
 
-    def ask(request):
-        match request["op"]:
-            case "predict":
-                return {"prediction": number(next(answers)[1])}
-            case "cells":
-                return {"cells": dict(answers)}
-            case "batch":
-                return {"by_tau": [number(value) for _, value in answers]}
-        return {"ok": True}
+def exact(given):
+    """Our own learner, as a `make`."""
+    options = {"fan_in": given["d"] or 1, "range": given["P"], "box": given["C"]}
+    options |= {name: given[name] for name in ("transfer", "profile", "monotone", "rate")}
+    return Learner(given["N"], neuron=given["model"] == "neuron", norm=given["U"], **options)
 
-    with precision(512):
-        answers = faults.answers(case.problem, *[fault] * fault.applies(case.problem))
-        return play(case, ask)
+
+@cache
+def document(path):
+    return json.loads(Path(path).read_text())
+
+
+def named(finding):
+    """The faults of a finding or a failure, as the benchmark of diagnoses names them."""
+    return {*finding["diagnosis"], *(f"{name}={c}" for name, c in finding["fitted"].items())}

@@ -1,142 +1,158 @@
-"""The catalogue, held to the product and to bugs planted in the example client."""
+"""Each catalogued fault, planted in a client that shares no code with the catalogue."""
 
-from itertools import combinations
+import re
 from pathlib import Path
 
 import pytest
-from flint import fmpq
 
-from benchmarks.clients import LITERAL, client
-from benchmarks.diagnoses import BUGS, PAIRS, names
-from exactdepth2.conformance import faults, model
-from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
-from exactdepth2.conformance.faults import FAULTS
-from exactdepth2.conformance.play import play
-from exactdepth2.conformance.symptoms import catches
-from exactdepth2.conformance.validation import validate
-from exactdepth2.precision import precision
-from tests.conformance.clients import case, cases, example_client, play_faulty
+from benchmarks.clients import EXAMPLE, LITERAL
+from benchmarks.diagnoses import BUGS, PAIRS
+from exactdepth2 import InputError
+from exactdepth2.testing import validate
+from tests.conformance.clients import DECLINING, named, program
 
-SAMPLE = (
-    *("cells-d1", "neuron-logistic-short", "neuron-logistic-printed-short", "-tie"),
-    *("neuron-threshold-short", "neuron-threshold-binary", "neuron-threshold-own-rate"),
-    *("neuron-threshold-printed-short", "neuron-threshold-monotone-short"),
-    *("depth2-logistic-d1-small", "depth2-logistic-d2-small", "batch-logistic-d1"),
-)
+CELLS, BATCH = ["cells-d1-*"], ["batch-logistic-d[12]", "batch-tanh-d2"]
+NEURON = ["neuron-logistic-s*", "neuron-logistic-own-rate", "neuron-logistic-printed-short"]
+DEPTH2 = ["depth2-logistic-d[12]-small-box", "depth2-logistic-printed-d1-small-box"]
+WINNOW = ["neuron-threshold-short", "neuron-threshold-binary", "neuron-threshold-own-rate"]
+WINNOW += ["neuron-threshold-printed-short", "neuron-threshold-monotone-short"]
+ALL_WINNOW = ["neuron-threshold-[!l]*", "neuron-threshold-long"]
 
-
-def test_without_a_fault_the_model_is_the_product():
-    for each in cases():
-        with precision(512):
-            answers = dict(faults.answers(each.problem))
-            assert answers.keys() == each.expected.keys()
-            for place, value in answers.items():
-                assert abs(value - each.expected[place]) < fmpq(1, 10**30), each.id
-
-
-@pytest.mark.parametrize("fault", FAULTS.values(), ids=lambda fault: fault.flag)
-def test_the_suite_catches_each_fault_and_names_it_alone(fault):
-    outcomes = [play_faulty(each, fault) for each in cases(*SAMPLE)]
-    failed = [outcome.case for outcome in outcomes if outcome.status == "failed"]
-    assert failed == [each for each in cases(*SAMPLE) if catches(each, fault)]
-    assert any(not each.hazards for each in failed) or fault.flag == "strict-threshold"
-    assert {diagnosis.faults for diagnosis in diagnose(outcomes).values()} == {(fault,)}
-
-
+_ERROR, _RATE = "error = self.real(y) - self.y_hat", "self.is_winnow = "
+_ALL_LABELS = 'dict.fromkeys(map("".join, product("01", repeat=len(request["points"]))), 0)'
+_BY_TAU = 'by_tau(real, request | {"xs": request["xs"][:t], "ys": request["ys"][:t]})[-1]'
 PLANTED = {
-    "threshold-at-zero": ("vertices[:, 0] -= 1", "pass"),
-    "sides-swapped": ("int(scale * coordinate)", "-int(scale * coordinate)"),
-    "labels-reversed": ("{b.label:", "{b.label[::-1]:"),
-    "shares-for-volumes": ("* whole)", ")"),
-    "equal-parts": ("volume(corners)", "size / 2"),
-    "projection-missed": (
-        "list(combinations(range(N), d))",
-        "list(combinations(range(N), d))[:-1] or [range(d)]",
+    "threshold-at-zero": (CELLS + DEPTH2, BUGS["threshold-at-zero"]),
+    "box-without-half": (CELLS + DEPTH2, BUGS["box-without-half"]),
+    "box-ignored": (
+        DEPTH2,
+        ('int(request["C"])', '(8 * int(request["P"]) * request["d"]) ** (3 * request["d"])'),
     ),
-    "norm-left-out": ('self.U = number(settings["U"])', "self.U = 1"),
-    "no-normalisation": ("total = (plus + minus).sum() if", "total = np.exp(-shift) if"),
-    "rate-times-norm": ("else rate  #", "else rate * self.U  #"),
-    "update-reversed": ("theta + self.step", "theta - self.step"),
-    "output-left-out": ("error * h", "error"),
-    "labels-truncated": ('update(number(request["y"]))', 'update(int(number(request["y"])))'),
-    "winnow-threshold-at-half": ("z >= 1", "z >= 0.5"),
-    "no-demotion": ("error * h", "(max(error, 0) if self.winnow else error) * h"),
-    "equal-nodes-merged": (
-        "    *training,",
-        "    nodes = np.unique(nodes, axis=0)\n    *training,",
+    "sides-swapped": (CELLS, ("@ normal - level", "@ -normal + level")),
+    "labels-reversed": (CELLS, ("{cell.label:", "{cell.label[::-1]:")),
+    "shares-for-volumes": (CELLS, ("float(cell.size * space.unit)", "cell.size / space.box.size")),
+    "empty-cells-kept": (CELLS, ("= {cell.label:", f"= {_ALL_LABELS} | {{cell.label:")),
+    "volumes-ignored": (DEPTH2, ("cell.size * self.space.unit if cell else 1", "1")),
+    "weights-halved": (DEPTH2, BUGS["weights-halved"]),
+    "equal-parts": (DEPTH2, ("parts[-1].measure()", "self.size / 2")),
+    "normaliser-without-volumes": (DEPTH2, BUGS["normaliser-without-volumes"]),
+    "projection-missed": (BATCH, ("for p in projections for", "for p in [*projections][:-1] for")),
+    "projections-repeat-inputs": (
+        DEPTH2 + BATCH,
+        ("import combinations,", "import combinations_with_replacement as combinations,"),
     ),
+    "norm-left-out": (NEURON, ("else self.U * z", "else z")),
+    "no-normalisation": (NEURON, BUGS["no-normalisation"]),
+    "signs-normalised-apart": (NEURON, BUGS["signs-normalised-apart"]),
+    "printed-rate": (DEPTH2, (_RATE, f"self.eta = 4 / self.U**2; {_RATE}")),
+    "corrected-rate": (
+        ["depth2-logistic-printed-d[12]-[sc]*"],
+        (_RATE, f"self.eta = 1 / self.U; {_RATE}"),
+    ),
+    "rate-times-norm": (NEURON, ("np.exp(self.eta *", "np.exp(self.U * self.eta *")),
+    "rate-doubled": (NEURON, BUGS["rate-doubled"]),
+    "slope-in-update": (NEURON, (_ERROR, f"{_ERROR}; error *= self.y_hat * (1 - self.y_hat)")),
+    "error-before-transfer": (
+        NEURON,
+        (_ERROR, "error = float(y) - self.U * (self.w[0] - self.w[1]) @ self.h"),
+    ),
+    "update-reversed": (NEURON + WINNOW, (_ERROR, "error = self.y_hat - self.real(y)")),
+    "negative-weights-frozen": (NEURON, BUGS["negative-weights-frozen"]),
+    "output-left-out": (NEURON, ("error * self.h)\n", "error + 0 * self.h)\n")),
+    "prediction-after-update": (BATCH, ("return answers", "return answers[1:]")),
+    "labels-truncated": (NEURON, ("self.real(y) -", "int(y) -")),
+    "strict-threshold": (["neuron-threshold-monotone-unit", *WINNOW], ("z >= 1", "z > 1")),
+    "winnow-threshold-at-half": (WINNOW, BUGS["winnow-threshold-at-half"]),
+    "update-without-mistake": (WINNOW, (_ERROR, "error = 2 * float(y) - 1")),
+    "no-demotion": (WINNOW, BUGS["no-demotion"]),
+    "later-patterns-left-out": (
+        BATCH,
+        ("= by_tau(real, request)", f'= [{_BY_TAU} for t in range(len(request["xs"]) + 1)]'),
+    ),
+    "equal-nodes-merged": (BATCH, ("    *stored,", "    nodes = sorted(set(nodes))\n    *stored,")),
 }
 
 
-@pytest.mark.parametrize("flag", PLANTED)
-def test_a_bug_planted_in_independent_code_is_named(flag):
-    words = [w for w in SAMPLE if w != "-tie" and (flag != "equal-parts" or "depth2" in w)]
-    ask = example_client(PLANTED[flag])
-    diagnoses = diagnose([play(each, ask) for each in cases(*words)])
-    assert {tuple(diagnosis.flags) for diagnosis in diagnoses.values()} == {(flag,)}
-
-
-def test_a_bug_outside_the_catalogue_is_blamed_on_nothing():
-    ask = example_client(("error * h", "np.sign(error) * error**2 * h * 0.3"))
-    diagnoses = diagnose([play(each, ask) for each in cases("neuron-threshold", "neuron-tanh-s")])
-    assert len(diagnoses) > 10
-    assert set(diagnoses.values()) == {Diagnosis()}
-
-
-def diagnoses(bugs, *words):
-    ask = client(LITERAL, *(BUGS[bug] for bug in bugs))
-    found = diagnose([play(each, ask) for each in cases(*words)]).values()
+def failures(ids, *edits):
+    found = validate(program(LITERAL, *edits), id=ids).to_dict()["failures"]
     assert found
-    return {frozenset(names(diagnosis)) for diagnosis in found}
+    return found
+
+
+@pytest.mark.parametrize("flag", PLANTED)
+def test_a_fault_fails_just_the_cases_that_flag_it_and_is_named(flag):
+    ids, edit = PLANTED[flag]
+    found, flagged = failures(ids, edit), validate(DECLINING, id=ids, flag=flag).to_dict()["skips"]
+    assert [failure["case"] for failure in found] == [skip["case"] for skip in flagged]
+    if flag == "strict-threshold":  # One wrong 0 is too little evidence for a name.
+        assert [flag] in found[0]["candidates"]
+    else:
+        assert {frozenset(named(failure)) for failure in found} == {frozenset([flag])}
+
+
+def test_every_fault_is_planted_here_and_listed_in_the_docs():
+    with pytest.raises(InputError, match="there is no fault") as refusal:
+        validate(DECLINING, flag="nothing")
+    page = (Path(__file__).parents[2] / "docs" / "fixtures.md").read_text(encoding="utf-8")
+    listed = re.findall("`([a-z-]+)`", page.split("## The catalogue")[1].split("\n## ")[0])
+    assert set(str(refusal.value).split("from ")[1].split(", ")) == set(PLANTED) <= set(listed)
 
 
 @pytest.mark.parametrize("bug", [bug for bug in BUGS if "=" in bug])
 def test_a_number_is_fitted(bug):
-    words = ["neuron-threshold-"] if "exponent" in bug else ["neuron-tanh", "logistic-one-input"]
-    assert diagnoses([bug], *words) == {frozenset([bug])}
+    ids = ALL_WINNOW if "exponent" in bug else ["neuron-tanh-*", "neuron-identity-[sbo]*"]
+    assert {frozenset(named(failure)) for failure in failures(ids, BUGS[bug])} == {frozenset([bug])}
 
 
 @pytest.mark.parametrize("pair", PAIRS, ids=" and ".join)
 def test_two_bugs_in_one_case_are_both_named(pair):
-    found = diagnoses(pair, "neuron-tanh-short", "tanh-steps", "tanh-d1-small-box")
-    assert frozenset(pair) in found
-    assert all(named and named <= set(pair) for named in found)
+    ids = ["neuron-tanh-short", "depth2-tanh-steps", "depth2-tanh-d1-small-box"]
+    found = list(map(named, failures(ids, *map(BUGS.get, pair))))
+    assert set(pair) in found
+    assert all(names and names <= set(pair) for names in found)
 
 
 @pytest.mark.parametrize("bug", [bug for bug in BUGS if " " in bug])
 def test_no_name_is_guessed_for_a_bug_like_a_catalogued_one(bug):
-    words = "neuron-tanh-s", "neuron-threshold-", "tanh-d2-small-box", "cells-d1-s"
-    assert diagnoses([bug], *words) == {frozenset()}
+    ids = ["neuron-tanh-short", *ALL_WINNOW, "depth2-tanh-d2-small-box", "cells-d1-s*"]
+    assert not any(map(named, failures(ids, BUGS[bug])))
 
 
 def test_faults_that_give_the_same_answers_are_only_candidates():
     # With one input only W⁺/W⁻ counts, and freezing W⁻ does to it what half the rate does.
-    outcome = play(case("neuron-tanh-one-input"), client(LITERAL, BUGS["rate-factor=1/2"]))
-    ((named, _, candidates, _),) = diagnose([outcome]).values()
-    assert named == ()
-    assert [fault.flag for (fault,) in candidates] == ["negative-weights-frozen", "rate-factor"]
-
-
-def test_any_two_faults_can_be_planted_together():
-    for name in ("cells-d1-origin", "batch-logistic-query-seen", "depth2-threshold-close-box"):
-        present = [fault for fault in FAULTS.values() if fault.applies(case(name).problem)]
-        caught = [catches(case(name), *pair) for pair in combinations(present, 2)]
-        assert sum(caught) > len(caught) / 2
+    (failure,) = failures("neuron-tanh-one-input", BUGS["rate-factor=1/2"])
+    assert not named(failure)
+    assert failure["candidates"] == [["negative-weights-frozen"], ["rate-factor=1/2"]]
 
 
 def test_two_bugs_in_different_parts_are_both_named():
-    ask = example_client(PLANTED["labels-reversed"], PLANTED["norm-left-out"])
-    report = validate(cases("cells-d1", "neuron-logistic-short"), ask)
-    assert [f.diagnosis.flags for f in report.findings] == [["labels-reversed"], ["norm-left-out"]]
+    client = program(LITERAL, PLANTED["labels-reversed"][1], PLANTED["norm-left-out"][1])
+    findings = validate(client, id=CELLS + NEURON).to_dict()["findings"]
+    assert list(map(named, findings)) == [{"labels-reversed"}, {"norm-left-out"}]
 
 
 def test_a_fault_that_cannot_be_followed_is_not_ruled_out(monkeypatch):
-    outcome = play(case("depth2-logistic-d1-sorted"), example_client(PLANTED["norm-left-out"]))
-    monkeypatch.setattr(model, "MOST_STEPS", 3)
-    assert list(diagnose([outcome]).values()) == [Diagnosis((), complete=False)]
+    monkeypatch.setattr("exactdepth2.conformance.model.MOST_STEPS", 3)
+    report = validate(program(LITERAL, PLANTED["norm-left-out"][1]), id="depth2-logistic-d1-sorted")
+    assert "Some faults could not be followed" in str(report)
 
 
-def test_the_docs_list_the_catalogue():
-    page = (Path(__file__).parents[2] / "docs" / "validating.md").read_text(encoding="utf-8")
-    for fault in FAULTS.values():
-        assert f"| `{fault.flag}` | {fault.mistake} | {fault.where} |" in page
+def test_rounding_to_single_precision_is_blamed_on_no_fault():
+    report = validate(program(LITERAL, arguments=["float32"]), id=NEURON + CELLS)
+    assert report.counts["failed"] > report.counts["passed"]
+    for finding in report.to_dict()["findings"]:
+        assert (named(finding), "--precision" in finding["explanation"]) == (set(), True)
+
+
+def test_a_failure_shrinks_to_the_two_trials_that_it_needs():
+    client = program(LITERAL, PLANTED["norm-left-out"][1])
+    printed = str(validate(client, id="depth2-logistic-d2-default-box"))
+    assert "N = 1, d = 1, P = 1, C = 1" in printed
+    assert re.findall("x = .*", printed) == ["x = (0), y = 0"] * 2
+
+
+@pytest.mark.parametrize("name", ["batch-logistic-d1", "cells-d2-scattered-small-box"])
+def test_a_bug_outside_the_catalogue_shrinks_too(name):
+    client = program(EXAMPLE, ("(1, *point, 0)", "(1, *(abs(c) for c in point), 0)"))
+    entries = ", ".join(re.findall(r"= \((.*)\)", str(validate(client, id=name)))).split(", ")
+    assert (len(entries), "-1" in entries) == (2, True)

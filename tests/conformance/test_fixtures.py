@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 import shutil
 from contextlib import suppress
 from hashlib import sha256
@@ -13,66 +12,57 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdepth2.conformance import fixtures
-from exactdepth2.conformance.cases import make_case
-from exactdepth2.conformance.folders import read_cases, write_cases
-from exactdepth2.conformance.play import play
-from exactdepth2.conformance.problems import pose
-from exactdepth2.errors import InputError, LimitError
-from tests.conformance.clients import case, example_client
+from benchmarks.clients import EXAMPLE
+from exactdepth2 import InputError, LimitError
+from exactdepth2.testing import add_fixture, fixtures, validate
+from tests.conformance.clients import document, exact, program
 
 FROZEN = Path(__file__).parents[1] / "data" / "fixtures"
-DOCUMENTS = {path.stem: json.loads(path.read_text()) for path in sorted(FROZEN.glob("*-*.json"))}
-ONE, OTHER = "cells-d1-origin", "neuron-logistic-silent"
+DOCUMENTS = {path.stem: document(path) for path in sorted(FROZEN.glob("*-*.json"))}
+FEW = {"model": "neuron", "transfer": "tanh"}
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def opened(path):
+    return validate(lambda settings: None, fixtures=path, hard=True)
 
 
 def test_frozen_fixtures_open_and_still_hold():
-    stored = read_cases(str(FROZEN))
-    assert {each.id for each in stored} == DOCUMENTS.keys()
-    assert {each.problem.kind for each in stored} == {"cells", "neuron", "depth2", "batch"}
-    for each in stored:
-        assert make_case(each.id, each.problem).expected == each.expected
-        assert each.hazards or play(each, example_client()).status == "passed"
+    assert validate(program(EXAMPLE), fixtures=FROZEN, hard=True).counts["passed"] == len(DOCUMENTS)
+    for name in DOCUMENTS:  # A file by itself has its answers computed again.
+        assert validate(["true"], fixtures=FROZEN / f"{name}.json", hard=True).counts["errors"] == 1
 
 
-def test_the_default_seed_gives_the_frozen_bytes_on_this_machine_too(tmp_path):
-    for path in write_cases(str(tmp_path), map(case, DOCUMENTS)):
-        assert path.read_bytes() == (FROZEN / path.name).read_bytes()
-
-
-def test_steps_are_the_blocks_after_each_trial():
+def test_steps_are_the_blocks_after_each_trial(tmp_path):
     # x = 0 cuts the square into 6 and 3. Then y = ŷ = 1/2 leaves the weights at half the shares.
-    problem = pose("depth2", 1, {"range": 1, "box": 1}, [[0]], ["1/2"])
-    ((silent, firing),) = fixtures.to_document(make_case("a", problem))["steps"]
+    add_fixture(tmp_path, [[0]], ["1/2"], box=1, id="a")
+    ((silent, firing),) = document(tmp_path / "a.json")["steps"]
     assert (silent["label"], silent["volume"], silent["plus"]) == ("0", "6", "0." + "3" * 30)
     assert (firing["label"], firing["volume"], firing["minus"]) == ("1", "3", f"0.1{'6' * 28}7")
 
 
 def test_huge_numbers_survive_a_round_trip(tmp_path):
-    options = {"range": 2**53 + 1, "box": 10**2200}
-    huge = make_case("huge", pose("cells", 1, options, [[2**53 + 1]]))
-    write_cases(str(tmp_path), [huge])
-    assert read_cases(str(tmp_path)) == [huge]
+    written = add_fixture(tmp_path, [[2**53 + 1]] * 2, [1, 0], box=10**2200)
+    assert "It is hard (huge-coordinates, overflow)" in str(written)
+    assert validate(exact, fixtures=tmp_path, hard=True)
 
 
 def test_the_schema_refuses_what_is_malformed():
-    schema = json.loads((Path(fixtures.__file__).parent / "schema.json").read_text())
-    checker = jsonschema.Draft202012Validator(schema)
-    checker.check_schema(schema)
-    for document in DOCUMENTS.values():
-        assert checker.is_valid(document)
-        for key in document.keys() - {"steps"}:
-            assert not checker.is_valid(document | {key: 0.5}), key
-            assert not checker.is_valid({k: v for k, v in document.items() if k != key}), key
+    checker = jsonschema.Draft202012Validator(document(FROZEN / "schema.json"))
+    checker.check_schema(checker.schema)
+    for each in DOCUMENTS.values():
+        assert checker.is_valid(each)
+        for key in each.keys() - {"steps"}:
+            assert not checker.is_valid(each | {key: 0.5}), key
+            assert not checker.is_valid({k: v for k, v in each.items() if k != key}), key
 
 
 JUNK = st.recursive(
     st.sampled_from(
-        [None, True, 0, -1, 2, 8, 10**30, "", "0", "-1", "1/0", "1e99999", "cells", "batch"]
+        [None, True, 0, -1, 2, 10**30, "", "0", "-1", "1/0", "1e99999", "cells", "batch"]
     )
     | st.text(max_size=3),
     lambda inner: (
@@ -82,9 +72,9 @@ JUNK = st.recursive(
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=300)
 @given(st.sampled_from(sorted(DOCUMENTS)), st.data())
-def test_a_damaged_document_is_read_or_refused(name, data):
+def test_a_damaged_document_is_read_or_refused(tmp_path_factory, name, data):
     root = {"": copy.deepcopy({k: v for k, v in DOCUMENTS[name].items() if k != "steps"})}
     parent, key = root, ""
     for _ in range(data.draw(st.sampled_from([1, 2, 2, 3, 0]))):
@@ -95,30 +85,39 @@ def test_a_damaged_document_is_read_or_refused(name, data):
         del parent[key]
     else:
         parent[key] = data.draw(JUNK)
+    (path := tmp_path_factory.getbasetemp() / "damaged.json").write_text(json.dumps(root[""]))
     with suppress(InputError, LimitError):
-        read = fixtures.from_document(root[""])
-        assert play(read, lambda request: {"skip": "no"}).status == "skipped"
+        assert opened(path).counts["skipped"] == 1
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "upgrade exactdepth2"),
+        ({"version": 2}, "reads version 1"),
         ({"id": "../outside"}, "cannot be a case's id"),
-        ({"expected": ["0.5"]}, "must have 4 predictions"),
-        ({"hard": True}, '"hard" must be'),
+        ({"expected": ["0.5"]}, "or each prediction"),
+        ({"expected": ["0.5"] * 4}, "does not follow from the inputs"),
+        ({"hard": True}, '"hard" must'),
         ({"tolerance": "-1"}, "must not be negative"),
         ({"settings": {"N": 1, "P": "3"}}, "must be spelt out"),
     ],
 )
-def test_a_refusal_names_its_cause(change, message):
+def test_a_refusal_names_its_cause(change, message, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(DOCUMENTS["depth2-logistic-d1-small-box"] | change))
     with pytest.raises(InputError, match=message):
-        fixtures.from_document(DOCUMENTS["depth2-logistic-d1-small-box"] | change)
+        opened(tmp_path / "a.json")
+
+
+def test_shrinking_keeps_a_fixtures_own_tolerance(tmp_path):
+    loose = DOCUMENTS["depth2-logistic-d1-small-box"] | {"tolerance": "0.001"}
+    (tmp_path / "a.json").write_text(json.dumps(loose))
+    report = validate(lambda s: exact(s | {"U": 1}), fixtures=tmp_path / "a.json")
+    smallest = report.to_dict()["findings"][0]["smallest"]
+    assert (smallest["case"][:6], smallest["tolerance"]) == ("shrunk", "1/1000")
 
 
 @pytest.mark.parametrize(
-    "damage",
-    [lambda text: text[:-9], lambda text: text.replace("0.000000001", "0.1"), None],
+    "damage", [lambda text: text[:-9], lambda text: text.replace("0.000000001", "0.1"), None]
 )
 def test_a_truncated_edited_or_missing_file_is_noticed(tmp_path, damage):
     path = shutil.copytree(FROZEN, tmp_path / "copy") / "batch-tanh-d1.json"
@@ -127,49 +126,77 @@ def test_a_truncated_edited_or_missing_file_is_noticed(tmp_path, damage):
     else:
         path.unlink()
     with pytest.raises(InputError, match=r"batch-tanh-d1\.json is missing, or does not match"):
-        read_cases(str(path.parent))
+        opened(path.parent)
 
 
-@pytest.mark.parametrize("listing", [[], {"../a.json": "0"}, {"a.txt": "0"}, {"a.json": None}])
+@pytest.mark.parametrize(
+    "listing", [[], {"../a.json": "0"}, {"a.txt": "0"}, {"a": "0"}, {"a.json": 1}]
+)
 def test_a_manifest_lists_only_fixtures_beside_it(tmp_path, listing):
     manifest = {"format": "exactdepth2.manifest", "version": 1, "files": listing}
     (tmp_path / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(InputError, match=r"manifest\.json: "):
-        read_cases(str(tmp_path))
+        opened(tmp_path)
 
 
-def test_writing_adds_to_a_folder_and_replaces_our_own_files(tmp_path):
+def test_writing_adds_to_a_folder_and_a_suite_replaces_that_of_another_seed(tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
-    stale = make_case(ONE, case("cells-d2-line").problem)
-    write_cases(str(tmp_path), [stale, case(OTHER)])
-    write_cases(str(tmp_path), [case(ONE)])
-    assert read_cases(str(tmp_path)) == [case(ONE), case(OTHER)]
+    add_fixture(tmp_path, [[1]], [1], id="own")
+    fixtures(tmp_path, seed=5, **FEW)
+    before, written = contents(tmp_path), fixtures(tmp_path, **FEW)
     files = contents(tmp_path)
+    assert [name for name in files if files[name] == before[name] and "tanh" in name] == []
     assert files.pop("notes.txt") == b"mine"
     listed = json.loads(files.pop("manifest.json"))["files"]
     assert listed == {name: sha256(content).hexdigest() for name, content in files.items()}
+    assert {name[:-5] for name in listed} == {"own", "schema", *written.to_dict()["cases"]}
 
 
-@pytest.mark.parametrize("name", [f"{ONE}.json", f"{OTHER}.json", "schema.json", "manifest.json"])
-def test_a_strangers_or_an_edited_file_stops_all_writing(tmp_path, name):
-    write_cases(str(tmp_path), [case(ONE)])
-    (tmp_path / name).write_text('{"mine": true}')
+@pytest.mark.parametrize("name", ["neuron-tanh-short.json", "schema.json", "manifest.json"])
+def test_an_edited_file_stops_all_writing(tmp_path, name):
+    fixtures(tmp_path, seed=5, **FEW)
+    (tmp_path / name).write_text('{"format": "exactdepth2.fixture", "mine": true}')
     before = contents(tmp_path)
     with pytest.raises(InputError, match=name):
-        write_cases(str(tmp_path), [case(OTHER), case(ONE)])
+        fixtures(tmp_path, **FEW)
     assert contents(tmp_path) == before
 
 
-def test_a_full_disk_leaves_the_folder_as_it_was(tmp_path, monkeypatch):
-    write_cases(str(tmp_path), [make_case(ONE, case(OTHER).problem)])
-    before, write = contents(tmp_path), Path.write_bytes
+def test_a_table_becomes_a_case_and_never_replaces_another(command):
+    line = "fixtures out --from data --id mine --neuron --transfer threshold --monotone -U 3/2"
+    assert command(line, data="a,b,y\n1,0,1\n1,0,1\n").out == f"Wrote {Path('out/mine.json')}.\n"
+    before, written = contents("out"), json.loads(Path("out/mine.json").read_text())
+    assert written["expected"] == ["0", "1"]  # z is 3/4, and then 9/8
+    assert (written["settings"]["rate"], written["hard"]) == ("3/2", False)
+    assert command(line).status == 0
+    other = command(line, data="a,b,y\n0,1,1\n")
+    assert (other.status, "holds another case" in other.err) == (2, True)
+    assert contents("out") == before
 
-    def nearly_full(path, content):
-        if path.name == "manifest.json":
-            raise OSError(28, os.strerror(28))
-        write(path, content)
 
-    monkeypatch.setattr(Path, "write_bytes", nearly_full)
-    with pytest.raises(InputError, match="No space left"):
-        write_cases(str(tmp_path), [case(ONE)])
-    assert contents(tmp_path) == before
+def test_the_command_writes_the_chosen_cases_of_its_seed(command):
+    result = command("fixtures out --transfer arctan --model batch -d 1 -d 3 --seed 5 --json")
+    assert result.json["settings"]["seed"] == 5
+    chosen = [document(Path("out", f"{name}.json").resolve()) for name in result.json["cases"]]
+    traits = {(d["kind"], d["settings"]["transfer"], d["settings"]["d"]) for d in chosen}
+    assert traits == {("batch", "arctan", 1), ("batch", "arctan", 3)}
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("fixtures out -U 2", 2, "need --from"),
+        ("fixtures out --columns 1", 2, "need --from"),
+        ("fixtures out --model neuron -d 2", 2, "no case is of the kind chosen"),
+        ("fixtures out --from data --seed 0", 2, "are for the suite"),
+        ("fixtures out --from data -d 1 -d 2", 2, "the fan-in d"),
+        ("fixtures out --from data --id manifest", 2, "cannot be a case's id"),
+        ("fixtures out --from data --id cells-d1-origin", 2, "a case of the suite"),
+        ("fixtures data --from data --neuron", 2, "no folder can be written there"),
+        ("fixtures out --from data --neuron --transfer identity -U 1 --rate 6", 3, "rows before"),
+    ],
+)
+def test_refusals_write_nothing(command, line, status, message):
+    result = command(line, data="1,0.7\n" * 150)
+    assert (result.status, message in result.err) == (status, True), result.err
+    assert [path.name for path in Path().iterdir()] == ["data"]

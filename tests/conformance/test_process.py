@@ -3,148 +3,130 @@
 import os
 import select
 import signal
-import sys
 from contextlib import suppress
-from decimal import Decimal
 
 import pytest
 
-from exactdepth2.conformance import process
-from exactdepth2.conformance.process import Client, ClientError
-from exactdepth2.errors import InputError
+from exactdepth2 import InputError
+from exactdepth2.testing import add_fixture, validate
+from tests.conformance.clients import script
 
-PATIENT = 60
-# This client runs the Python in each request, which is how a test makes it misbehave.
-OBEDIENT = """
-import json, os, subprocess, sys, time
-for line in sys.stdin:
-    exec(json.loads(line)["do"])
-    sys.stdout.flush()
-"""
-OK = {"do": "print('{}')"}
-PID = {"do": "print(json.dumps({'pid': os.getpid()}))"}
+ORIGIN = "cells-d1-origin"
+RIGHT = """print('{"cells": {"0": 6, "1": 3}}', flush=True)"""
 
 
-def python(source, *arguments):
-    return [sys.executable, "-IS", "-c", source, *arguments]
+def doing(action, *arguments):
+    return script(f"import os, subprocess, sys, time\ninput()\n{action}", *arguments)
+
+
+def error_of(client, name=ORIGIN, **keywords):
+    return validate(client, id=name, **keywords).to_dict()["client_errors"][0]["message"]
 
 
 @pytest.fixture
 def short_grace(monkeypatch):
-    monkeypatch.setattr(process, "_GRACE_SECONDS", 0.1)
-
-
-@pytest.fixture
-def client():
-    with Client(python(OBEDIENT), PATIENT) as client:
-        yield client
-
-
-def test_numbers_arrive_exactly(client):
-    reply = client.ask({"do": """print('{"a": 0.1, "b": 9007199254740993, "c": 1e-400}')"""})
-    assert reply == {"a": Decimal("0.1"), "b": 2**53 + 1, "c": Decimal("1e-400")}
+    monkeypatch.setattr("exactdepth2.conformance.process._GRACE_SECONDS", 0.1)
 
 
 def test_large_messages_pass_while_the_client_logs():
-    source = "import sys; sys.stderr.write('x' * 10**6); print(input(), flush=True); input()"
-    request = {"text": "y" * 10**6}
-    with Client(python(source), PATIENT) as client:
-        assert client.ask(request) == request
+    padded = """print('{"cells": {"0": 6, "1": 3}, "x": "' + 'y' * 10**6 + '"}', flush=True)"""
+    assert validate(doing(f"sys.stderr.write('x' * 10**6); {padded}"), id=ORIGIN)
 
 
 def test_arguments_meet_no_shell():
-    source = "import json, sys; input(); print(json.dumps({'words': sys.argv[1:]}))"
-    with Client(python(source, "$HOME; *", "a b"), PATIENT) as client:
-        assert client.ask({}) == {"words": ["$HOME; *", "a b"]}
+    client = doing("sys.exit(repr(sys.argv[1:]))", "$HOME; *", "a b")
+    assert error_of(client).endswith("['$HOME; *', 'a b']")
 
 
+@pytest.mark.usefixtures("short_grace")
 @pytest.mark.parametrize(
     ("action", "message"),
     [
-        ("1 / 0", r"(?s)exited with status 1 before it answered\n.*ZeroDivisionError"),
+        ("1 / 0", "exited with status 1 before it answered\n  | Traceback"),
         ("os.kill(os.getpid(), 9)", "killed by signal 9"),
-        ("print('{}', end=''); sys.exit()", "exited with status 0"),
+        ("print('{}', end='')", "exited with status 0"),
         ("subprocess.Popen(['sleep', '60']); os._exit(4)", "exited with status 4"),
+        ("os.close(1); time.sleep(60)", "closed its standard output"),
         ("while True: print('x' * 9999, end='')", "4,000,000 bytes to standard output"),
         ("while True: print('x' * 9999, file=sys.stderr)", "20,000,000 bytes to standard error"),
-        ("""print('{"prediction": NaN}')""", "answered .*NaN"),
-        ("""print('{"prediction": 1' + '0' * 30000 + '}')""", "answered"),
+        ("""print('{"cells": NaN}')""", "NaN is not a number"),
+        ("""print('{"cells": 1' + '0' * 30000 + '}')""", "answered"),
         ("print('[' * 10**5)", "answered"),
         ("print('loading')", "answered 'loading'"),
         ("print()", "answered ''"),
         ("os.write(1, b'\\xff\\n')", "answered"),
         ("print(0.5)", "not a JSON object"),
-        ("print('{}\\n{}')", "more lines"),
+        ("os.write(1, b'{}\\n{}\\n')", "more lines"),
+        (f"{RIGHT}; sys.stdin.read(); print('bye')", "more lines"),
     ],
 )
-def test_a_fault_gets_a_short_message_and_a_fresh_process(client, action, message):
-    first = client.ask(PID)
-    with pytest.raises(ClientError, match=message) as error:
-        client.ask({"do": action})
-    assert len(str(error.value)) < 1100
-    with pytest.raises(ProcessLookupError):
-        os.kill(first["pid"], 0)
-    assert client.ask(PID) != first
+def test_a_fault_gets_a_short_message(action, message):
+    found = error_of(doing(action))
+    assert (message in found, len(found) < 1100) == (True, True), found
 
 
-@pytest.mark.parametrize(("size", "message"), [(1, "did not answer"), (10**6, "did not read")])
-def test_a_hang_ends_at_the_timeout(size, message):
-    with Client(["sleep", "60"], 0.1) as client, pytest.raises(ClientError, match=message):
-        client.ask({"text": "x" * size})
+def test_the_case_after_an_error_gets_a_fresh_process(tmp_path):
+    action = f"os.path.exists(sys.argv[1]) or sys.exit(os.mkdir(sys.argv[1])); {RIGHT}"
+    counts = validate(doing(action, tmp_path / "seen"), id=["cells-d1-zero-box", ORIGIN]).counts
+    assert (counts["errors"], counts["passed"]) == (1, 1)
 
 
-@pytest.mark.usefixtures("short_grace")
-def test_a_client_that_closes_its_output(client):
-    with pytest.raises(ClientError, match="closed its standard output"):
-        client.ask({"do": "os.close(1); time.sleep(60)"})
+def test_only_a_reply_to_blocks_may_be_long(tmp_path, monkeypatch):
+    add_fixture(tmp_path, [[0]], [1], neuron=True)
+    client = script(
+        "import json, sys\n"
+        "block = dict(inputs=[0], label='', volume=1, plus=0.5, minus=0.5, x='x' * 4_500_000)\n"
+        "for line in sys.stdin:\n"
+        "    blocks = [block] if 'blocks' in line else True\n"
+        "    print(json.dumps(dict(ok=True, prediction=0.5, blocks=blocks)), flush=True)"
+    )
+    assert validate(client, fixtures=tmp_path)
+    monkeypatch.setattr("exactdepth2.limits.BLOCKS_LINE_BYTES", 4_200_000)
+    assert "over 4,200,000 bytes" in error_of(client, "*", fixtures=tmp_path)
 
 
-def test_a_late_surplus_line_is_found_at_the_finish(client):
-    assert client.ask({"do": "print('{}', flush=True); sys.stdin.read(); print('{}')"}) == {}
-    with pytest.raises(ClientError, match="more lines"):
-        client.finish()
-    assert client.ask(OK) == {}
+@pytest.mark.parametrize(
+    ("name", "timeouts"),
+    [("cells-d2-scattered-small-box", 1), ("cells-large-cuts", sum(range(2, 142, 2)) // 500)],
+)
+def test_a_hang_ends_at_the_timeout_and_only_a_large_request_gets_longer(name, timeouts):
+    message = error_of(["sleep", "60"], name, timeout=0.02)
+    assert f"did not answer cells within {0.02 * timeouts:g} s" in message
 
 
-def test_the_end_of_the_log_is_shown_harmlessly(client):
+def test_a_hanging_client_is_given_up_on():
+    counts = validate(["sleep", "60"], id=["*-d1", "*-short"], timeout=0.05).counts
+    assert 1 <= counts["errors"] <= 3 < counts["skipped"]
+
+
+def test_the_end_of_the_log_is_shown_harmlessly():
     log = "early\n" * 1000 + "\x1b[2J\r\x07\x9b\u202eend\n"
-    with pytest.raises(ClientError) as error:
-        client.ask({"do": f"os.write(2, {log.encode()}); os._exit(1)"})
-    assert str(error.value).split("\n")[1:] == [
-        *["  | early"] * 5,
-        r"  | \x1b[2J\r\x07\x9b\u202eend",
-    ]
+    lines = error_of(doing(f"os.write(2, {log.encode()}); os._exit(1)")).split("\n")[1:]
+    assert lines == [*["  | early"] * 5, r"  | \x1b[2J\r\x07\x9b\u202eend"]
 
 
-@pytest.mark.parametrize("command", [[], ["./no such client"], ["."], [__file__], ["a\0"]])
-def test_a_command_that_cannot_start(command):
-    with pytest.raises(InputError, match=r"cannot start|give the command"), Client(command, 1):
-        pass
+@pytest.mark.parametrize("client", [[], "python a.py", ["./no such"], ["."], [__file__], ["a\0"]])
+def test_a_command_that_cannot_start(client):
+    with pytest.raises(InputError, match=r"cannot start|a list of a program"):
+        validate(client)
 
 
-@pytest.mark.parametrize("timeout", [0, -1, float("nan")])
+@pytest.mark.parametrize("timeout", [0, -1, float("nan"), "1"])
 def test_a_timeout_must_be_positive(timeout):
     with pytest.raises(InputError, match="timeout"):
-        Client(["cat"], timeout)
+        validate(["cat"], timeout=timeout)
 
 
 def test_a_good_client_sees_the_end_of_its_input(tmp_path):
-    source = OBEDIENT + "time.sleep(0.05); os.mkdir(sys.argv[1])"
-    with Client(python(source, str(tmp_path / "done")), PATIENT) as client:
-        client.ask(OK)
+    action = f"{RIGHT}; sys.stdin.read(); time.sleep(0.05); os.mkdir(sys.argv[1])"
+    assert validate(doing(action, tmp_path / "done"), id=ORIGIN)
     assert (tmp_path / "done").exists()
 
 
 @pytest.mark.parametrize(
     "action",
-    [
-        OK["do"],
-        "print('{}', flush=True); time.sleep(60)",
-        "print('nonsense')",
-        "os._exit(1)",
-        "os.kill(os.getppid(), 2); time.sleep(60)",
-    ],
-    ids=["exit", "ignores end of input", "error", "crash", "Ctrl-C"],
+    [RIGHT, f"{RIGHT}; time.sleep(60)", "print(1)", "os.kill(os.getppid(), 2); time.sleep(60)"],
+    ids=["exit", "ignores end of input", "error", "Ctrl-C"],
 )
 @pytest.mark.usefixtures("short_grace")
 def test_no_child_is_left_behind(request, tmp_path, action):
@@ -154,12 +136,10 @@ def test_no_child_is_left_behind(request, tmp_path, action):
     # The client and its child hold a named pipe open, so it ends only when both are gone.
     os.mkfifo(path := tmp_path / "alive")
     alive = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-    spawn = f"held = open({str(path)!r}, 'w'); subprocess.Popen(['sleep', '60'], stdout=held)"
-    with suppress(ClientError, KeyboardInterrupt), Client(python(OBEDIENT), PATIENT) as client:
-        client.ask({"do": f"{spawn}; print('{{}}')"})
-        with pytest.raises(BlockingIOError):
-            os.read(alive, 1)
-        client.ask({"do": action})
+    spawn = "held = open(sys.argv[1], 'wb', 0); subprocess.Popen(['sleep', '60'], stdout=held)"
+    with suppress(KeyboardInterrupt):
+        validate(doing(f"{spawn}; held.write(b'!'); {action}", path), id=ORIGIN)
+    assert os.read(alive, 1) == b"!"
     select.select([alive], [], [], 5)
     assert os.read(alive, 1) == b""
     os.close(alive)

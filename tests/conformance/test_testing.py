@@ -1,5 +1,6 @@
 """`exactdepth2.testing`, as its users call it."""
 
+import inspect
 import subprocess
 import sys
 
@@ -7,9 +8,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from exactdepth2 import InputError, Learner, testing
+from exactdepth2 import InputError, Learner, read_table, testing
 from exactdepth2.testing import assert_conforms, cases, sequences
-from tests.conformance.clients import case
+from tests.conformance.clients import exact
 
 
 class Figure2:
@@ -38,32 +39,20 @@ def logistic_neurons(kind):
     return lambda settings: kind(settings) if wanted <= settings.items() else None
 
 
-def exact(given):
-    options = {"fan_in": given["d"] or 1, "range": given["P"], "box": given["C"]}
-    options |= {name: given[name] for name in ("transfer", "profile", "monotone", "rate")}
-    return Learner(given["N"], neuron=given["model"] == "neuron", norm=given["U"], **options)
-
-
-@pytest.fixture
-def small_suite(monkeypatch):
-    names = ["neuron-logistic-short", "neuron-tanh-short", "cells-d1-origin", "hard-neuron-tie"]
-    monkeypatch.setattr(testing.suite, "recipes", lambda: {n: lambda n=n: case(n) for n in names})
-
-
-@pytest.mark.usefixtures("small_suite")
 def test_the_helper_passes_figure_2_and_names_a_bug_in_it():
     assert_conforms(logistic_neurons(Figure2))
-    with pytest.raises(AssertionError, match=r"(?s)no-normalisation: .*trial 2: expected"):
+    with pytest.raises(
+        AssertionError, match=r"(?s)^prediction, trial 2: expected.*no-normalisation: "
+    ):
         assert_conforms(logistic_neurons(Unnormalised))
 
 
-@pytest.mark.usefixtures("small_suite")
-@pytest.mark.parametrize(("hard", "count"), [(False, 2), (True, 3)])
-def test_declining_every_case_is_no_success(hard, count):
-    offers = []
-    with pytest.raises(AssertionError, match="nothing was checked"):
-        assert_conforms(offers.append, hard=hard)
-    assert len(offers) == count
+def test_declining_every_case_is_no_success():
+    ordinary, with_hard = [], []
+    for offers in (ordinary, with_hard):
+        with pytest.raises(AssertionError, match="nothing was checked"):
+            assert_conforms(offers.append, hard=offers is with_hard)
+    assert len(with_hard) > len(ordinary) > 100
 
 
 def test_not_a_number_fails():
@@ -72,7 +61,7 @@ def test_not_a_number_fails():
             return np.nan
 
     with pytest.raises(AssertionError, match="'nan' is not a number"):
-        assert_conforms(Broken, case("neuron-logistic-short"))
+        assert_conforms(Broken)
 
 
 @settings(max_examples=15)
@@ -129,8 +118,7 @@ def test_without_the_extra_the_helper_works_and_the_rest_say_what_to_install():
 import sys
 sys.modules["pytest"] = sys.modules["hypothesis"] = None
 from exactdepth2 import InputError, testing
-from exactdepth2.conformance.suite import recipes
-testing.assert_conforms(lambda settings: None, recipes()["neuron-tanh-short"]())
+testing.validate(lambda settings: None, id="neuron-tanh-short")
 for call in (testing.cases, lambda: testing.sequences(1), lambda: testing.conformance_case):
     try:
         call()
@@ -158,3 +146,55 @@ def test_an_audit_judges_an_objects_own_blocks():
 def test_an_audit_refuses_what_it_cannot_judge(make, settings):
     with pytest.raises(InputError):
         testing.audit(make, [[1]], [1], **settings)
+
+
+def test_an_audit_takes_a_scale_a_table_and_a_smooth_network(tmp_path):
+    (tmp_path / "data.csv").write_text("x,y\n0.1,1\n-0.2,0\n0.3,1\n")
+    network = {"nodes": [{"inputs": [0], "weights": [0, 1], "activation": "ramp", "output": 2}]}
+    table = read_table(tmp_path / "data.csv", scale=10)
+    report = testing.audit(exact, table, against=network)
+    scaled = testing.audit(exact, [[0.1], [-0.2], [0.3]], [1, 0, 1], scale=10, against=network)
+    assert report
+    assert report.to_dict() == scaled.to_dict()
+    assert (report.settings["scale"], report.settings["P"]) == ("10", "3")
+    # The ramp gives 1, 0 and 1, so the sums are 2, 0 and 2.
+    assert float(report.comparator_loss) == pytest.approx(2 * np.log1p(np.exp(-2)) + np.log(2))
+
+
+class Stubborn:
+    def predict(self, x):
+        return 0.5
+
+    def update(self, x, y):
+        pass
+
+
+def test_a_bound_that_fails_on_a_prefix_fails_whatever_follows():
+    xs, ys = [[1]] * 600, [1] * 300 + [0] * 300
+    audited = testing.audit(lambda _: Stubborn(), xs, ys, neuron=True)
+    compared = testing.compare([0.5] * 600, xs, ys, neuron=True)
+    for claims in (audited.claims, compared.claims):
+        # t·ln 2 first passes 4/3·t·ln(1 + e⁻⁴) + 16·ln 2 at t = 17.
+        assert (claims["neuron-bound"].verdict, claims["neuron-bound"].first_failure) == (
+            "fails",
+            17,
+        )
+    assert not audited
+
+
+def test_an_audit_that_judges_nothing_about_the_client_is_not_true():
+    report = testing.audit(lambda _: Stubborn(), [[1]] * 3, [1] * 3, rate=1)
+    assert (bool(report), report.holds, report.verdict) == (False, False, "not-applicable")
+
+
+def test_compare_takes_arrays_and_a_learners_own_predictions():
+    xs, ys, learner = [[1], [-2], [1]], [1, 0, 1], Learner(1, range=2)
+    predictions = [learner.update(x, y).prediction for x, y in zip(xs, ys, strict=True)]
+    assert repr(testing.compare(predictions, xs, ys)) == "<Comparison: Agrees on 3 trials.>"
+    result = testing.compare(np.array([0.5, float(predictions[1]), np.nan]), xs, ys)
+    assert (bool(result), result.to_dict()["first_divergence"]) == (False, 3)
+
+
+@pytest.mark.parametrize("call", [testing.audit, testing.compare, testing.add_fixture, sequences])
+def test_a_signature_shows_the_settings(call):
+    assert inspect.signature(call).parameters["norm"].default == 4

@@ -1,0 +1,164 @@
+"""The requests of protocol 1, and what their replies must look like. See docs/fixtures.md."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from flint import fmpq
+from msgspec import Struct
+
+from exactdepth2.conformance.problems import Answers, Problem
+from exactdepth2.data.json_files import convert
+from exactdepth2.errors import InputError, LimitError, shown
+from exactdepth2.learn.settings import Settings
+from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.rationals import text
+
+PROTOCOL = 1
+
+T = TypeVar("T")
+Ask: TypeAlias = Callable[[dict[str, Any]], Mapping[str, Any]]
+Key: TypeAlias = tuple[tuple[int, ...], str]
+"""A block's inputs and label."""
+
+
+class ClientError(InputError):
+    """The client broke the protocol, which is counted apart from a wrong answer."""
+
+
+class Declined(InputError):
+    """The client answered that it does not handle a case."""
+
+
+class _Done(Struct):
+    ok: bool
+    blocks: Any = None
+
+
+class _Predicted(Struct):
+    prediction: fmpq
+
+
+class _Cells(Struct):
+    cells: dict[str, fmpq]
+
+
+class _ByTau(Struct):
+    by_tau: list[fmpq]
+
+
+class ListedBlock(Struct):
+    """As in a fixture's `steps`, except that `volume` may be in any unit."""
+
+    inputs: tuple[int, ...]
+    label: str
+    volume: fmpq
+    plus: fmpq
+    minus: fmpq
+
+
+class _Listed(Struct):
+    blocks: list[ListedBlock]
+
+
+Listing: TypeAlias = dict[Key, ListedBlock]
+"""Sorted by projection, and then by label."""
+
+
+class ClientTrial(NamedTuple):
+    """The listings after `predict` and after `update` are empty if the client has none."""
+
+    prediction: fmpq
+    split: Listing
+    after: Listing
+
+
+def start(ask: Ask, problem: Problem) -> bool:
+    """Start an on-line problem, and say whether the client offers its blocks."""
+    return _done(_opened(ask, "start", problem.settings_json())).blocks is True
+
+
+def predict(ask: Ask, x: Pattern) -> fmpq:
+    return _read(ask({"op": "predict", "x": list(map(text, x))}), _Predicted).prediction
+
+
+def update(ask: Ask, y: fmpq) -> None:
+    _done(ask({"op": "update", "y": text(y)}))
+
+
+def answers_at_once(ask: Ask, problem: Problem) -> Answers:
+    """Those to a problem of cells, or to a batch."""
+    reply = _opened(ask, problem.kind, problem.settings_json() | problem.inputs_json())
+    if problem.kind == "cells":
+        return dict(_read(reply, _Cells).cells.items())
+    return dict(enumerate(_read(reply, _ByTau).by_tau, 1))
+
+
+def blocks(ask: Ask, settings: Settings) -> Listing:
+    listed, listing = _read(ask({"op": "blocks"}), _Listed).blocks, Listing()
+    if not listed:
+        raise ClientError("the client's list of blocks is empty")
+    for position, B in enumerate(listed):
+        B.inputs = tuple(sorted(B.inputs))
+        if len(B.inputs) != settings.d or not 0 <= B.inputs[0] <= B.inputs[-1] < settings.N:
+            fault = f'"inputs" must list {settings.d} of the numbers from 0 to {settings.N - 1}'
+        elif B.label.strip("01") or (B.label and settings.neuron):
+            fault = '"label" must be a string of 0s and 1s, and "" for a neuron'
+        elif len(B.label) != len(listed[0].label):
+            fault = "its label is not as long as that of blocks[0]"
+        elif (B.inputs, B.label) in listing:
+            fault = "an earlier block has the same inputs and label"
+        elif B.volume <= 0:
+            fault = '"volume" must be positive; leave empty blocks out'
+        elif min(B.plus, B.minus) < 0:
+            fault = "a weight is negative"
+        else:
+            listing[B.inputs, B.label] = B
+            continue
+        raise ClientError(f"in the client's blocks[{position}], {fault}")
+    return dict(sorted(listing.items()))
+
+
+def trials(ask: Ask, problem: Problem, with_blocks: bool) -> Iterator[ClientTrial]:
+    """Play a problem that has been started."""
+    for x, y in problem.examples:
+        prediction = predict(ask, x)
+        split = blocks(ask, problem.settings) if with_blocks else {}
+        update(ask, y)
+        yield ClientTrial(prediction, split, blocks(ask, problem.settings) if with_blocks else {})
+
+
+def cuts(listing: Listing) -> int:
+    """How many patterns have split these blocks."""
+    return len(next(iter(listing))[1])
+
+
+def inherited(parents: Listing, parts: Listing) -> Listing:
+    """The parts that have a parent, each with its weights in proportion to its volume."""
+    heirs = Listing()
+    for (inputs, label), B in parts.items():
+        if label and (parent := parents.get((inputs, label[:-1]))):
+            share = B.volume / parent.volume
+            heirs[inputs, label] = ListedBlock(
+                inputs, label, B.volume, share * parent.plus, share * parent.minus
+            )
+    return heirs
+
+
+def _opened(ask: Ask, op: str, fields: dict[str, object]) -> Mapping[str, Any]:
+    reply = ask({"op": op, "protocol": PROTOCOL} | fields)
+    if reply.get("skip") is not None:
+        raise Declined(f"the client said {shown(reply['skip'])}")
+    return reply
+
+
+def _done(reply: Mapping[str, Any]) -> _Done:
+    if not (done := _read(reply, _Done)).ok:
+        raise ClientError(f'the client answered {shown(reply)}, where "ok" must be true')
+    return done
+
+
+def _read(reply: Mapping[str, Any], shape: type[T]) -> T:
+    try:
+        return convert(reply, shape)
+    except (ValueError, LimitError) as error:
+        raise ClientError(f"the client answered {shown(reply)}: {error}") from None

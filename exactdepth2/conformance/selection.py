@@ -1,0 +1,178 @@
+"""Which cases are played or written: those of the variants that a client implements."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import count
+from time import monotonic
+from typing import NamedTuple, TypeAlias
+
+from exactdepth2.conformance import suite
+from exactdepth2.conformance.cases import Fixture, make_case
+from exactdepth2.conformance.draws import RULES, TOP_FAN_IN, TOP_LEVEL, Chooser, draw_any
+from exactdepth2.conformance.faults import FAULTS
+from exactdepth2.conformance.fixture_files import read_cases
+from exactdepth2.conformance.problems import KINDS, Problem
+from exactdepth2.conformance.symptoms import catches
+from exactdepth2.data.text import FileName
+from exactdepth2.dice import Dice
+from exactdepth2.errors import InputError, shown
+from exactdepth2.learn.settings import Options
+from exactdepth2.paper.transfers import TRANSFERS
+from exactdepth2.progress import track
+from exactdepth2.rationals import json_integer
+
+Several: TypeAlias = str | int | Iterable[str | int] | None
+"""What a flag that may be repeated is in Python: one value, or a list of them."""
+
+VARIANTS = ("corrected", "printed", "monotone")
+_FAN_INS = tuple(map(str, range(1, 10)))
+_CASES_PER_LEVEL = 10
+
+
+class Traits(NamedTuple):
+    """What a client must implement for a case. Cells have no rule, and a neuron has no fan-in."""
+
+    model: str
+    transfer: str | None
+    variant: str | None
+    d: str | None
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Traits":
+        return cls.of_rule(problem.kind, problem.options, problem.settings.d)
+
+    @classmethod
+    def of_rule(cls, kind: str, rule: Options, d: int) -> "Traits":
+        if kind == "cells":
+            return cls(kind, None, None, str(d))
+        variant = "monotone" if rule.get("monotone") else rule.get("profile", "corrected")
+        return cls(kind, str(rule["transfer"]), variant, None if kind == "neuron" else str(d))
+
+
+class Choice(NamedTuple):
+    """The values allowed for each of the traits. With none, any is."""
+
+    model: tuple[str, ...] = ()
+    transfer: tuple[str, ...] = ()
+    variant: tuple[str, ...] = ()
+    d: tuple[str, ...] = ()
+
+    @classmethod
+    def read(cls, model: Several, transfer: Several, variant: Several, d: Several) -> "Choice":
+        return cls(
+            words(model, "model", KINDS),
+            words(transfer, "transfer", list(TRANSFERS)),
+            words(variant, "variant", VARIANTS),
+            words(d, "fan-in", _FAN_INS),
+        )
+
+    def allows(self, traits: Traits) -> bool:
+        return all(v in values or not values for v, values in zip(traits, self, strict=True))
+
+    def to_json(self) -> dict[str, object]:
+        return {name: list(values) for name, values in self._asdict().items() if values}
+
+    def flags(self) -> list[str]:
+        named = zip(("--model", "--transfer", "--variant", "-d"), self, strict=True)
+        return [word for flag, values in named for value in values for word in (flag, value)]
+
+
+def words(given: Several, noun: str, known: Sequence[str] = ()) -> tuple[str, ...]:
+    values = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    found = tuple(dict.fromkeys(str(value).lower() for value in values if value is not None))
+    for word in found:
+        if known and word not in known:
+            raise InputError(f"there is no {noun} {shown(word)}; choose from {', '.join(known)}")
+    return found
+
+
+def pins(passed: set[Traits], declined: set[Traits], level: int = 0) -> list[list[str]]:
+    """Sets of flags that between them choose all of `passed`, and none of `declined`."""
+    if not passed:
+        return []
+    columns = ({traits[i] for traits in passed} for i in range(len(Traits._fields)))
+    choice = Choice(*(() if None in c else tuple(sorted(map(str, c))) for c in columns))
+    if not any(map(choice.allows, declined)):
+        for name in ("variant", "d", "transfer"):  # A flag that rules nothing out is left out.
+            wider = choice._replace(**{name: ()})
+            choice = choice if any(map(wider.allows, declined)) else wider
+        return [choice.flags()]
+    values = sorted({traits[level] for traits in passed}, key=str)
+    parts = ({traits for traits in passed if traits[level] == value} for value in values)
+    return [pin for part in parts for pin in pins(part, declined, level + 1)]
+
+
+def draw_chosen(source: Chooser, choice: Choice, level: int = 0) -> tuple[str, Problem]:
+    """A random problem, and the start of an id for it."""
+    allowed: dict[str, dict[str, list[int]]] = {}
+    for kind in KINDS:
+        for name, rule in RULES.items():
+            fan_ins = range(1, TOP_FAN_IN + 1)
+            if ds := [d for d in fan_ins if choice.allows(Traits.of_rule(kind, rule, d))]:
+                allowed.setdefault(kind, {})[name] = ds
+    if not allowed:
+        raise InputError(f"no case is of the kind chosen: {' '.join(choice.flags())}")
+    kind = source.choice(list(allowed))
+    name = source.choice(list(allowed[kind]))
+    d = source.choice(allowed[kind][name]) if choice.d else None
+    problem = draw_any(source, kind, RULES[name], level, d)
+    return kind if kind == "cells" else f"{kind}-{name}", problem
+
+
+def fresh_cases(seed: int, choice: Choice) -> Iterator[Fixture]:
+    """Endless random cases, of which some are hard. Every other one is larger as time goes on."""
+    for number in count(1):
+        level = 0 if number % 2 else min(number // _CASES_PER_LEVEL, TOP_LEVEL)
+        name, problem = draw_chosen(Dice(f"{seed}:random:{number}"), choice, level)
+        yield make_case(f"{name}-random-{number}", problem)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The keywords of `validate` that say which cases to play."""
+
+    choice: Choice
+    hard: bool = False
+    seed: int = 0
+    fixtures: FileName | None = None
+    fuzz: float | None = None
+    ids: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, object]:
+        source = {"fixtures": self.fixtures and str(self.fixtures), "fuzz": self.fuzz}
+        seed = None if self.fixtures else json_integer(self.seed)
+        filters = {"hard": self.hard, "ids": list(self.ids), "flags": list(self.flags)}
+        return {**source, "seed": seed, **filters, **self.choice.to_json()}
+
+    def cases(self, heading: str) -> Iterator[Fixture]:
+        if self.fuzz:
+            found = self._fuzzed(self.fuzz)
+        elif self.fixtures is not None:
+            found = iter(track(read_cases(self.fixtures), heading))
+        else:
+            names = [name for name in suite.ids() if self._wants(name, suite.is_hard(name))]
+            if any(self.choice):
+                names = [
+                    n for n in names if self.choice.allows(Traits.of(next(suite.drafts(n, 0))))
+                ]
+            found = (suite.case(name, self.seed) for name in track(names, heading))
+        return (
+            case
+            for case in found
+            if self._wants(case.id, bool(case.hazards))
+            and self.choice.allows(Traits.of(case.problem))
+            and (not self.flags or any(catches(case, FAULTS[flag]) for flag in self.flags))
+        )
+
+    def _wants(self, name: str, is_hard: bool) -> bool:
+        is_named = any(fnmatchcase(name, pattern) for pattern in self.ids or ["*"])
+        return is_named and (self.hard or not is_hard)
+
+    def _fuzzed(self, seconds: float) -> Iterator[Fixture]:
+        began, fresh = monotonic(), fresh_cases(self.seed, self.choice)
+        yield next(fresh)
+        for percent in track(range(1, 101), "Fuzzing"):
+            while monotonic() < began + seconds * percent / 100:
+                yield next(fresh)

@@ -1,0 +1,278 @@
+"""The result of `validate`, and its views: text, JSON and JUnit XML."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from exactdepth2.conformance import coverage
+from exactdepth2.conformance.accuracy import DOUBLES, Accuracy
+from exactdepth2.conformance.diagnosis import Diagnosis
+from exactdepth2.conformance.fixture_files import write_cases, written
+from exactdepth2.conformance.play import ErrorSeries, Played, error_series
+from exactdepth2.conformance.selection import Traits, pins
+from exactdepth2.conformance.stages import Stage
+from exactdepth2.conformance.wording import describe_difference, describe_problem, explain, figures
+from exactdepth2.data.text import FileName, source_name
+from exactdepth2.data.writer import FileKind, write
+from exactdepth2.proof.report_table import table
+from exactdepth2.rationals import brief, text
+
+JUNIT = FileKind.marked("report of validate", '<testsuite name="exactdepth2"')
+_MOST_ROWS, _MOST_REASONS = 20, 6
+
+
+@dataclass
+class Finding:
+    """The failures that have one diagnosis, and the smallest input found that shows it."""
+
+    diagnosis: Diagnosis | None
+    """None if it was interrupted."""
+    failures: list[Played]
+    smallest: Played
+    path: str | None = None
+    """Where the smallest input was saved."""
+
+    def explanation(self) -> list[str]:
+        if self.diagnosis is None:
+            return ["The diagnosis was interrupted."]
+        is_whole = not any(failure.reason for failure in self.failures)
+        answers = [answer for failure in self.failures for answer in failure.answers if is_whole]
+        lines = explain(self.diagnosis, answers, self.smallest.case.accuracy)
+        if all(failure.case.hazards for failure in self.failures):
+            hazards = sorted({name for failure in self.failures for name in failure.case.hazards})
+            lines.append(f"Rounding in doubles can also cause this: {', '.join(hazards)}.")
+        return lines
+
+
+@dataclass(repr=False)
+class Validation:
+    """The result of `validate`. It is true if the client `conforms`, and prints as the command."""
+
+    settings: dict[str, Any] = field(default_factory=dict)
+    accuracy: Accuracy = DOUBLES
+    forbids_skips: bool = False
+    results: list[Played] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    """The one with the most failures first."""
+    stages: dict[Played, Stage | None] = field(default_factory=dict)
+    other_errors: dict[str, str] = field(default_factory=dict)
+    """Those that are of no one case: "blocks", and "end-of-input"."""
+    is_complete: bool = True
+
+    def having(self, *statuses: str) -> list[Played]:
+        return [played for played in self.results if played.status in statuses]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Of the cases `passed`, `failed` and `skipped`, and of the `errors`."""
+        found = Counter(map(self._status, self.results))
+        errors = found["error"] + len(self.other_errors)
+        return {name: found[name] for name in ("passed", "failed", "skipped")} | {"errors": errors}
+
+    @property
+    def conforms(self) -> bool | None:
+        """None if nothing went wrong, but no case passed or the run was stopped."""
+        if self.counts["failed"] or self.counts["errors"]:
+            return False
+        return True if self.counts["passed"] and self.is_complete else None
+
+    def __bool__(self) -> bool:
+        return self.conforms is True
+
+    def __repr__(self) -> str:
+        return f"<Validation: {self._summary()}>"
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def errors(self) -> tuple[list[ErrorSeries], str]:
+        """What `plot` draws."""
+        return [error_series(p.case.id, p.answers) for p in self.results], "answer"
+
+    def save(self, folder: FileName) -> None:
+        """Write each finding's smallest input as a fixture, as `--save` does."""
+        if cases := {finding.smallest.case.id: finding.smallest.case for finding in self.findings}:
+            paths = dict(zip(cases, write_cases(folder, cases.values()), strict=True))
+            for finding in self.findings:
+                finding.path = paths[finding.smallest.case.id]
+
+    def text(self, width: int | None = None, all_rows: bool = False) -> str:
+        lines, failures = [], [p for p in self.results if self._status(p) == "failed"]
+        if failures:
+            rows = [[p.case.id, self._where(p), self._difference(p)] for p in failures]
+            headings = ["failed", "goes wrong at", "first difference"]
+            lines.append(table(headings, rows if all_rows else rows[:_MOST_ROWS], width))
+            if len(rows) > _MOST_ROWS and not all_rows:
+                lines.append(f"({len(rows) - _MOST_ROWS:,} more; --all or --json prints them)")
+            lines.append("")
+        elif self.conforms is not False and (kinds := self._coverage()):
+            rows = [[k, *(brief(n) if n else "" for n in kinds[k].values())] for k in kinds]
+            lines += [table(["coverage", *(f">{s}" for s in coverage.SIZES)], rows, width), ""]
+        lines += self.faults()
+        for reason, count in self._skips().most_common(_MOST_REASONS):
+            lines.append(f"Skipped {count}: {reason}")
+        declined, passed = self._pins()
+        for heading, choices in (
+            ("The client declined cases of these kinds:", declined),
+            (
+                "To make a skip a failure, pin what passed, with one run for each line:",
+                passed,
+            ),
+        ):
+            if declined and choices:
+                lines += [heading, *(f"  {' '.join(flags)}" for flags in choices)]
+        return "\n".join([*lines, self._summary()])
+
+    def faults(self) -> Iterator[str]:
+        """Each finding, with where it goes wrong before any guess at why; then the errors."""
+        for finding in self.findings:
+            smallest, count = finding.smallest, len(finding.failures)
+            yield self._headline(smallest)
+            yield f"The smallest input found, for {count} of the {self.counts['failed']} failures:"
+            rows = describe_problem(smallest.case.problem)
+            yield from (f"  {line}" for line in [*rows, self._difference(smallest)])
+            yield "\n  ".join(["Diagnosis:", *finding.explanation()])
+            if finding.path and self.settings["command"]:
+                hard = ["--hard"] if smallest.case.hazards else []
+                words = ["exactdepth2", "validate", "--fixtures", finding.path, *hard]
+                words += [*self.accuracy.flags(), "--", *self.settings["command"]]
+                yield f"Replay it with:\n  {source_name(shlex.join(words))}"
+            yield ""
+        errors = self.having("error")
+        # Errors that start alike have one cause, and the first shows it.
+        for start, count in Counter(e.reason.partition("\n")[0] for e in errors).most_common(3):
+            first = next(error for error in errors if error.reason.startswith(start))
+            others = f" and {count - 1} more" if count > 1 else ""
+            yield f"Error on {first.case.id}{others}: {first.reason}"
+        for name, message in self.other_errors.items():
+            where = "in the blocks" if name == "blocks" else "at the end of input"
+            yield f"Error {where}: {message}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `validate --json` prints, less its `format` and `version`."""
+        errors: list[object] = [
+            {"case": p.case.id, "message": p.reason} for p in self.having("error")
+        ]
+        errors += [{"case": None, "message": message} for message in self.other_errors.values()]
+        skips = [p for p in self.results if self._status(p) == "skipped"]
+        declined, passed = self._pins()
+        return {
+            "settings": self.settings,
+            **self.counts,
+            "largest_error": self._largest_error(3),
+            "failures": [self._failure(p) for p in self.results if self._status(p) == "failed"],
+            "findings": [
+                (finding.diagnosis or Diagnosis()).to_json()
+                | {"explanation": " ".join(finding.explanation()), "failed": len(finding.failures)}
+                | {"smallest": (smallest := self._failure(finding.smallest))}
+                | {"stage": smallest["stage"], "fixture": finding.path}
+                for finding in self.findings
+            ],
+            "client_errors": errors,
+            "skips": [{"case": played.case.id, "message": played.reason} for played in skips],
+            "declined": declined,
+            "pins": passed,
+            "coverage": coverage.to_json(self._coverage()) | {"skipped": dict(self._skips())},
+            "complete": self.is_complete,
+        }
+
+    def write_junit(self, path: FileName) -> None:
+        """As `--junit` does. A server must not show an unfinished run as a pass."""
+        tests = [(p.case.problem.kind, p.case.id, p.seconds, *self._junit(p)) for p in self.results]
+        unfinished = {} if self.is_complete else {"interrupted": "the run was interrupted"}
+        tests += [
+            ("protocol", k, 0, "error", v) for k, v in (self.other_errors | unfinished).items()
+        ]
+        root = Element("testsuites")
+        suite = SubElement(root, "testsuite", name="exactdepth2", tests=str(len(tests)))
+        for kind, name, seconds, tag, message in tests:
+            test = SubElement(suite, "testcase", classname=kind, name=name, time=f"{seconds:.3f}")
+            if tag != "passed":  # The client's control characters have already been spelt out.
+                SubElement(test, tag, message=message.partition("\n")[0]).text = message
+        suite.set("time", f"{sum(played.seconds for played in self.results):.3f}")
+        for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+            suite.set(total, str(len(suite.findall(f"testcase/{tag}"))))
+        indent(root)
+        xml = tostring(root, encoding="utf-8", xml_declaration=True) + b"\n"
+        write(path, JUNIT, xml, complete=self.is_complete)
+
+    def _status(self, played: Played) -> str:
+        if played.status == "declined":
+            return "failed" if self.forbids_skips else "skipped"
+        return played.status
+
+    def _finding(self, played: Played) -> Finding | None:
+        return next((f for f in self.findings if played in (f.smallest, *f.failures)), None)
+
+    def _where(self, failure: Played) -> str:
+        """Without a client's blocks, the first thing known to be wrong is its answer."""
+        if stage := self.stages.get(failure):
+            return f"{stage.step}, trial {max(1, stage.trial)}"
+        if failure.status == "declined":
+            return "skipped"
+        place = failure.difference.place
+        return "split" if isinstance(place, str) else f"prediction, trial {place}"
+
+    def _difference(self, failure: Played) -> str:
+        if failure.status == "declined":
+            return f"the case was chosen, but {failure.reason}"
+        return describe_difference(failure.case.problem, failure.difference)
+
+    def _headline(self, failure: Played) -> str:
+        if stage := self.stages.get(failure):
+            return f"{self._where(failure)}: {stage.detail}"
+        return f"{self._where(failure).partition(',')[0]}, {self._difference(failure)}"
+
+    def _failure(self, failure: Played) -> dict[str, object]:
+        finding, stage, problem = (
+            self._finding(failure),
+            self.stages.get(failure),
+            failure.case.problem,
+        )
+        place, expected, actual, _, tolerance = failure.difference if finding else [None] * 5
+        return {
+            "case": failure.case.id,
+            "message": self._headline(failure),
+            "trial": place if isinstance(place, int) else None,
+            "cell": place if isinstance(place, str) else None,
+            "expected": written(problem, expected),
+            "actual": written(problem, actual),
+            "tolerance": None if tolerance is None else text(tolerance),
+            **((finding and finding.diagnosis) or Diagnosis()).to_json(),
+            "stage": stage and stage.to_json(),
+        }
+
+    def _junit(self, played: Played) -> tuple[str, str]:
+        if self._status(played) != "failed":
+            return self._status(played), played.reason
+        lines = [self._headline(played)]
+        if finding := self._finding(played):
+            lines += [self._difference(played), *finding.explanation()]
+        return "failure", "\n".join(lines)
+
+    def _coverage(self) -> dict[str, dict[str, int | None]]:
+        return coverage.by_kind([played.case for played in self.having("passed", "failed")])
+
+    def _skips(self) -> Counter[str]:
+        return Counter(p.reason for p in self.results if self._status(p) == "skipped")
+
+    def _pins(self) -> tuple[list[list[str]], list[list[str]]]:
+        """Flags that choose the kinds of case that were declined, and those that only passed."""
+        declined, passed = (
+            {Traits.of(p.case.problem) for p in self.having(s)} for s in ("declined", "passed")
+        )
+        return pins(declined, passed - declined), pins(passed - declined, declined)
+
+    def _largest_error(self, count: int) -> str | None:
+        errors = [a.error for p in self.results for a in p.answers if a.error is not None]
+        return figures(max(errors), count) if errors else None
+
+    def _summary(self) -> str:
+        counts, largest = [f"{n} {name}" for name, n in self.counts.items()], self._largest_error(2)
+        if self.counts["errors"] == 1:
+            counts[-1] = "1 error"
+        ending = "Nothing was compared." if largest is None else f"Largest error {largest}."
+        return f"{', '.join(counts)}. {ending}"
