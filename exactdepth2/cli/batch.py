@@ -1,19 +1,18 @@
 """`exactdepth2 batch`."""
 
 from secrets import randbits
-from typing import Unpack
+from typing import Any
 
 import click
 
 from exactdepth2.cli import options, output, tables
 from exactdepth2.cli.output import Status
 from exactdepth2.learn.batch import BatchLearner
-from exactdepth2.learn.settings import Options, read_digits
 from exactdepth2.proof.formatting import describe, figure, written
 from exactdepth2.rationals import integer, json_integer
 
 
-@click.command()
+@options.command
 @click.argument("data")
 @click.option("--predict", metavar="QUERIES", required=True, help="A table of patterns.")
 @click.option("--seed", metavar="NUMBER", help="Fixes the draws of τ.  [default: a fresh one]")
@@ -27,15 +26,13 @@ def batch(
     seed: str | None,
     all_rows: bool,
     as_json: bool,
-    **settings: Unpack[Options],
+    **flags: Any,
 ) -> Status:
     """Predict on QUERIES with section 4's batch learner of DATA."""
-    settings = {k: v for k, v in settings.items() if v is not None and v is not False}  # TEMP
-    settings["digits"] = read_digits(settings.get("digits", 30 if as_json else 6))
     number = randbits(32) if seed is None else integer(seed, "--seed")
     table = reader.examples(data)
     queries = reader.queries(predict, table.layout)
-    learner = BatchLearner(table, **settings)
+    learner = BatchLearner(table, **options.settings(as_json, **flags))
     answers, stop = output.whole_or_part(lambda: learner.query_many(queries))
     drawn, used = (
         zip(learner.draw_taus(len(answers), number), answers, strict=True),
@@ -51,7 +48,7 @@ def batch(
             }
             for tau, answer in drawn
         ]
-        used |= {"seed": json_integer(number), "digits": settings["digits"]}
+        used |= {"seed": json_integer(number), "digits": answers[0].by_tau[0].digits}
         output.print_json("batch", used, {"queries": results, "complete": not stop})
     else:
         click.echo(f"{describe(used)}, seed = {json_integer(number)}\n")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Unpack
+from typing import Any
 
 import click
 
@@ -11,19 +11,20 @@ from exactdepth2.cli import options, output, tables
 from exactdepth2.cli.output import Status
 from exactdepth2.data.tables import Table
 from exactdepth2.data.text import source_name
-from exactdepth2.data.writer import FileKind, attempt_all, declare
+from exactdepth2.data.writer import attempt_all, declare
 from exactdepth2.enclosure import Enclosure
 from exactdepth2.learn.engine.run import Trial
 from exactdepth2.learn.hidden_nodes import HiddenNode, read_node_count, share_of
 from exactdepth2.learn.online import Learner
 from exactdepth2.learn.saving import SAVED_LEARNER
-from exactdepth2.learn.settings import Options, read_digits
+from exactdepth2.learn.settings import read_digits
+from exactdepth2.pictures.plot import PICTURE
 from exactdepth2.pictures.plot import plot as draw
 from exactdepth2.proof.formatting import describe, figure, written
 from exactdepth2.rationals import text
 
 
-@click.command()
+@options.command
 @click.argument("data", required=False)
 @click.option("--predict", metavar="QUERIES", help="Afterwards, predict on these patterns.")
 @click.option("--nodes", metavar="K", help="Show the K hidden nodes with the most weight.")
@@ -44,17 +45,16 @@ def run(
     as_json: bool,
     workers: int | None,
     scheduler: str | None,
-    **settings: Unpack[Options],
+    **flags: Any,
 ) -> Status:
     """Predict on each row of DATA, then learn from its label.
 
     With --resume, DATA holds only the new rows, and may be left out.
     """
-    declare([data, predict], [(save, SAVED_LEARNER), (plot, FileKind("picture"))])
-    settings = {k: v for k, v in settings.items() if v is not None and v is not False}  # TEMP
-    places = read_digits(settings.get("digits", 6))
-    if not (as_json or save or resume):  # a stored learner has more places than a table shows
-        settings["digits"] = places
+    declare([data, predict], [(save, SAVED_LEARNER), (plot, PICTURE)])
+    # A stored learner has all its places, of which a table shows only the first few.
+    settings = options.settings(as_json or save is not None or resume is not None, **flags)
+    places = read_digits(options.settings(False, **flags)["digits"])
     if resume is not None:
         learner = Learner.load(resume, workers=workers, scheduler=scheduler, **settings)
         table = None if data is None else reader.examples(data, like=learner.layout)
@@ -68,7 +68,7 @@ def run(
         if predict is not None:
             like = learner.layout if table is None else table.layout
             queries = reader.queries(predict, like, own_flags=table is None)
-            learner.require_predictable(queries)
+            learner.require_inputs(queries)
         is_neuron = learner.settings["model"] == "neuron"
         count = None if nodes is None else read_node_count(nodes, is_neuron)
         if table is not None:

@@ -153,9 +153,15 @@ class Learner(Savable):
         patterns = self._read(as_table, xs).patterns
         return collected(map(self._run().predict, track(patterns, "Predicting")), "query")
 
-    def require_predictable(self, xs: Table | Rows) -> None:
-        """Refuse now, before long work, the rows that `predict_many` would refuse after it."""
-        self._read(as_table, xs)
+    def require_inputs(self, table: Table) -> None:
+        """Refuse a table whose inputs it does not take. Asked before long work, this saves time."""
+        try:
+            require_inputs(table, self._made_from.settings)
+        except InputError as error:
+            if self.trials and error._advice:
+                advice = "a learner keeps its `range` and `scale`, so start a new one"
+                raise InputError(error._cause, advice) from None
+            raise
 
     def update(self, x: Iterable[Number], y: Number) -> Trial:
         """One whole trial: predict on x, suffer the loss against y, and learn.
@@ -310,13 +316,7 @@ class Learner(Savable):
     def _read(self, read: Callable[..., Table], *given: object, labelled: bool = False) -> Table:
         """Users' rows in the learner's layout, with their inputs checked."""
         table = read(*given, like=self._layout, labelled=labelled)
-        try:
-            require_inputs(table, self._made_from.settings)
-        except InputError as error:
-            if self.trials and error._advice:
-                advice = "a learner keeps its `range` and `scale`, so start a new one"
-                raise InputError(error._cause, advice) from None
-            raise
+        self.require_inputs(table)
         return table
 
     def _update(self, example: Example, layout: Layout) -> Trial:
