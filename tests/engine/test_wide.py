@@ -192,3 +192,16 @@ def test_workers_take_over_when_the_values_become_too_many():
     with Learner(5, range=9, workers=1) as learner:
         trials = [(learner.update(x, y), learner.block_count) for x, y in zip(xs, ys, strict=True)]
         assert (trials, learner.total_loss, learner.blocks()) == learnt(xs, ys)
+
+
+@pytest.mark.usefixtures("no_trees")
+@pytest.mark.parametrize("rule", ["logistic", "winnow", "monotone", "winnow-printed"])
+@pytest.mark.parametrize(("values", "trials"), [([0, 1], 3), ([0, 1], 90), ([-1, 0, 5], 40)])
+def test_the_heaviest_nodes_are_those_of_the_trees(rule, values, trials):
+    def run():
+        learner = Learner(7, range=5, **ALL_RULES[rule])
+        for x, y in zip(*table(7, values, trials), strict=True):
+            learner.update(x, y)
+        return [learner.nodes(k) for k in (1, 4)]
+
+    assert run() == on_trees(run)

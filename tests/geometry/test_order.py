@@ -27,9 +27,10 @@ def test_the_order_is_that_of_the_labels_as_text(points, C):
 
 
 @pytest.mark.parametrize("command", ["cells", "weights"])
-def test_a_table_does_not_hold_every_label(command, tmp_path, capsys):
+def test_a_table_does_not_hold_every_label(command, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("exactdepth2.limits.FILE_BYTES", 10**6)  # reading sets that much aside
     random = Random(1)
-    points = [tuple(random.sample(range(-999, 999), 2)) for _ in range(40)] * 300
+    points = [tuple(random.sample(range(-999, 999), 2)) for _ in range(50)] * 150
     few, many, rows = tmp_path / "few.csv", tmp_path / "many.csv", len(points)
     few.write_text("1,2\n")
     many.write_text("".join(f"{a},{b}\n" for a, b in points))
@@ -41,6 +42,6 @@ def test_a_table_does_not_hold_every_label(command, tmp_path, capsys):
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    cells = 40 * 39 + 2  # as no three of the points are in line
+    cells = 50 * 49 + 2  # as no three of the points are in line
     assert capsys.readouterr().out.startswith(f"{cells:,} cells")
     assert peak < cells * rows / 2

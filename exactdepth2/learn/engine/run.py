@@ -1,5 +1,6 @@
 """A run that looks after its own precision: when a ball is too wide, it replays with more bits."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -51,7 +52,6 @@ class _Finished(NamedTuple):
     kept: int
     blocks: int
     loss: Real
-    last: Trial | None
 
 
 class Run:
@@ -68,7 +68,7 @@ class Run:
     ) -> None:
         self.settings = settings
         self.max_blocks = settings.max_blocks
-        self._finished = _Finished(0, 0, comb(settings.N, settings.d), ZERO, None)
+        self._finished = _Finished(0, 0, comb(settings.N, settings.d), ZERO)
         self._make = make
         self._attempts = list(attempts(settings, trials))
         """Those that have not yet proved too coarse."""
@@ -87,11 +87,6 @@ class Run:
     @property
     def block_count(self) -> int:
         return self._finished.blocks
-
-    @property
-    def last_trial(self) -> Trial | None:
-        """What `update` last gave, or was about to give when it was interrupted."""
-        return self._finished.last
 
     @property
     def patterns(self) -> list[Pattern]:
@@ -119,7 +114,7 @@ class Run:
             result = Trial(self._enclose(prediction.y_hat), self._enclose(loss))
             # Should the update stop half way, the next call starts again from the trials kept.
             self._neuron = self._experts = None
-            trials, kept, blocks, total_loss, _ = self._finished
+            trials, kept, blocks, total_loss = self._finished
             try:
                 is_kept = neuron.learn(prediction, example.y, self.max_blocks)
             except NoRoom:
@@ -128,7 +123,7 @@ class Run:
             if is_kept:
                 self._kept[kept:] = [example]
                 kept, blocks, total_loss = kept + 1, neuron.block_count, total_loss + loss
-            self._finished = _Finished(trials + 1, kept, blocks, total_loss, result)
+            self._finished = _Finished(trials + 1, kept, blocks, total_loss)
             self._neuron, self._experts = neuron, neuron.experts
             return result
 
@@ -190,7 +185,7 @@ class Run:
         for x, y in self.kept:
             prediction: Any = neuron.weigh(x)
             loss += self.settings.rule.transfer.L(y, prediction.z)
-            neuron.learn(prediction, y, self.block_count)
+            neuron.learn(prediction, y, sys.maxsize)  # these were within the limit at the time
         self._finished = self._finished._replace(loss=loss)
         self._neuron, self._experts = neuron, neuron.experts
         return neuron
