@@ -148,7 +148,9 @@ class _Results:
             click.echo()
             output.print_table([">trial", ">label", ">prediction", ">loss"], rows, all_rows)
         click.echo(f"{total}.")
-        if self.nodes is not None:
+        if self.nodes == []:
+            click.echo("\nNo hidden node has any weight yet.")
+        if self.nodes:
             rows = [[self._figure(node.output), node.inequality] for node in self.nodes]
             click.echo()
             output.print_table([">output", "hidden node"], rows)

@@ -105,7 +105,7 @@ class FlatRecorder:
     def _holder(self, node: Node) -> tuple[tuple[int, ...], tuple[int, ...]]:
         if isinstance(node, Wire):
             return (node.input,), ()
-        return node.inputs, tuple(map(node, self._kept))
+        return node.inputs, tuple([node(x) for x in self._kept])
 
     def _moment(self, blocks: list[WeightedBlock], last_change: int) -> Moment:
         by_key, weights = {key_of(B, self._p): B for B in blocks}, []

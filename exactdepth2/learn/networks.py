@@ -6,7 +6,7 @@ from typing import Any
 from flint import fmpq
 from msgspec import Struct
 
-from exactdepth2.data.json_files import convert, json_at, require_format
+from exactdepth2.data.json_files import convert, require_format
 from exactdepth2.errors import InputError
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.networks import Gate, Network, Wire
@@ -47,12 +47,6 @@ def network_to_json(network: Network, settings: Settings) -> dict[str, object]:
         if isinstance(unit, Gate)
     ]
     return header | {"nodes": nodes}
-
-
-def read_network(source: object, settings: Settings) -> Network:
-    """The network in a file, or in a mapping of the same shape, with its nodes in order."""
-    with json_at(source) as document:
-        return network_from_json(document, settings)
 
 
 def network_from_json(document: object, settings: Settings) -> Network:

@@ -57,6 +57,12 @@ class Learner(Savable):
     """
 
     __slots__ = ("_close", "_history", "_layout", "_listed", "_made_from", "_make", "_replayed")
+    _made_from: Saved
+    """Its examples and trials are those it began with; `_replayed` then has them all."""
+    _replayed: Run | None
+    _history: list[tuple[Example, Trial]]
+    _listed: tuple[int, dict[object, Block]]
+    """The blocks by projection and label, as they were after so many trials."""
 
     @shows_settings()
     def __init__(
@@ -289,9 +295,7 @@ class Learner(Savable):
         self, saved: Saved, workers: int | None = None, scheduler: Scheduler | None = None
     ) -> None:
         self._made_from, self._layout = saved, saved.layout
-        self._replayed: Run | None = None
-        self._history: list[tuple[Example, Trial]] = []
-        self._listed: tuple[int, dict[object, Block]] = -1, {}
+        self._replayed, self._history, self._listed = None, [], (-1, {})
         held = ExitStack()
         make_blocks = held.enter_context(spread(saved.settings, workers, scheduler))
         self._make = partial(make_experts, make_blocks=make_blocks)

@@ -42,7 +42,7 @@ def has_block(s: Settings, examples: Iterable[Example]) -> Callable[[Gate], bool
             patterns.append(x)
             blocks = split(s, blocks, tuple(patterns))
     present = {(B.projection, B.outputs) for B in blocks}
-    return lambda node: (node.inputs, tuple(map(node, patterns))) in present
+    return lambda node: (node.inputs, tuple([node(x) for x in patterns])) in present
 
 
 def _measured(

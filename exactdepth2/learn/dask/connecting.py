@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.metadata import version
 from multiprocessing import resource_tracker
 from typing import Any
 
@@ -107,7 +108,7 @@ def _connect(address: object) -> Client:
     except Exception as error:
         raise InputError(
             f"no Dask scheduler answers at {shown(address)} ({type(error).__name__}); start one "
-            f"with Dask {dask.__version__}, or check the address"
+            f"with Dask {version('dask')}, or check the address"
         ) from error
 
 
