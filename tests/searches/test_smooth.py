@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import sys
 from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
@@ -217,3 +218,12 @@ def test_the_example_trains_a_network_that_the_learner_is_held_to():
     assert abs(real(report.comparator_loss) - loss) < 1e-6
     assert loss < 16 * mpmath.log(2) / 2
     assert {claim.verdict for claim in report.claims.values()} == {"holds"}
+
+
+def test_an_audit_holds_a_client_to_the_smooth_network(command):
+    nodes, client = [logistic(["-1/2", 1], 2)], EXAMPLE.parent / "clients" / "depth_two.py"
+    files = {"data": "0,0\n1,1\n3,1\n", "net": json.dumps({"nodes": nodes})}
+    result = command(f"audit data --against net --json -- {sys.executable} {client}", **files)
+    loss = sum(entropic(y, real_sum(nodes, [x])) for x, y in [(0, 0), (1, 1), (3, 1)])
+    assert (result.status, result.json["claims"]["1"]["verdict"]) == (0, "holds")
+    assert abs(real(result.json["comparator_loss"]) - loss) < 1e-30

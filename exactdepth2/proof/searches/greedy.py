@@ -18,7 +18,7 @@ from exactdepth2.geometry.vectors import Vector
 from exactdepth2.learn.examples import Example
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.networks import weighted_sum
-from exactdepth2.paper.transfers import TransferFunction
+from exactdepth2.paper.transfers import THRESHOLD, TransferFunction
 from exactdepth2.precision import ONE, ZERO, precision
 from exactdepth2.proof.searches.outputs import Floats
 from exactdepth2.proof.searches.targets import Target
@@ -85,6 +85,8 @@ def _labels(transfer: TransferFunction, step: fmpq) -> list[fmpq]:
 
 def _responses(transfer: TransferFunction, sums: Floats) -> Floats:
     """φ(z), and its losses for the labels 0 and 1. Each is a column, as `sums` is."""
+    if transfer is THRESHOLD:  # floats can do this themselves, and much faster
+        return np.array([sums >= 1, sums >= 1, sums < 1], dtype=float)
     rows = [(transfer.phi(z), transfer.L(ZERO, z), transfer.L(ONE, z)) for z in map(arb, sums.flat)]
     return np.array([list(map(float, row)) for row in rows]).T[..., None]
 
