@@ -31,13 +31,14 @@ _ON_LINE_REACH = 100
 
 @dataclass(frozen=True, repr=False)
 class Fixture:
-    """A case. Its `hazards` are the reasons why sound doubles may miss it, and make it hard."""
+    """A case. One that has any `hazards` is hard."""
 
     id: str
     problem: Problem
     expected: Answers
     tolerance: fmpq
-    hazards: tuple[str, ...]
+    hazards: Mapping[str, int]
+    """The reasons why sound code may miss it, each with the first trial that it affects."""
     accuracy: Accuracy = DOUBLES
     allowances: Mapping[Place, fmpq] = field(default_factory=dict)
     """Each answer's own tolerance, where it has one."""
@@ -56,37 +57,26 @@ class Fixture:
         return f"<case {self.id}: {self.problem.settings_json() | self.problem.inputs_json()}>"
 
 
-@dataclass(frozen=True)
-class Solution:
-    """Tolerances never fall from one trial to the next. `hazards` gives where each one begins."""
-
-    expected: Answers
-    tolerances: dict[Place, fmpq]
-    hazards: dict[str, int]
-
-    def case(self, name: str, problem: Problem) -> Fixture:
-        tolerance = max(self.tolerances.values())
-        return Fixture(name, problem, self.expected, tolerance, tuple(sorted(self.hazards)))
-
-
 class TooHard(Exception):
     """A client of the stated accuracy cannot be expected to get a case right."""
 
 
 def make_case(name: str, problem: Problem) -> Fixture:
-    return solve(problem).case(name, problem)
+    """As it is stored: with one tolerance, for code in doubles."""
+    case = solve(problem)
+    return replace(case, id=name, tolerance=max(case.allowances.values()), allowances={})
 
 
 def adapt(case: Fixture, accuracy: Accuracy) -> Fixture:
     """The case with tolerances for that accuracy. It may be `TooHard`."""
-    accuracy, allowances = accuracy_on(case.problem, accuracy), {}
+    accuracy, allowances = accuracy_on(case.problem, accuracy), case.allowances
     if accuracy.samples and case.problem.kind == "batch":
         raise TooHard("section 4 counts every cell, and a sampler cannot be sure to find them all")
     if accuracy.is_approximate:
-        solution = solve(case.problem, accuracy)
-        for hazard in solution.hazards:
+        solved = solve(case.problem, accuracy)
+        for hazard in solved.hazards:
             raise TooHard(f"too hard for {accuracy}: {hazard}")
-        allowances = {} if accuracy.tolerance else solution.tolerances
+        allowances = {} if accuracy.tolerance else solved.allowances
     tolerance = accuracy.tolerance or case.tolerance
     return replace(case, tolerance=tolerance, accuracy=accuracy, allowances=allowances)
 
@@ -96,7 +86,8 @@ def accuracy_on(problem: Problem, accuracy: Accuracy) -> Accuracy:
     return replace(accuracy, samples=None) if problem.kind == "neuron" else accuracy
 
 
-def solve(problem: Problem, accuracy: Accuracy = DOUBLES) -> Solution:
+def solve(problem: Problem, accuracy: Accuracy = DOUBLES) -> Fixture:
+    """With a tolerance for each answer, which never falls from one trial to the next."""
     floats, settings = PRECISIONS[accuracy.precision], problem.settings
     reach = floats.largest_coordinate * (_ON_LINE_REACH if problem.is_online else 1)
     warnings = {
@@ -116,7 +107,7 @@ def solve(problem: Problem, accuracy: Accuracy = DOUBLES) -> Solution:
         most = accuracy.loosest if accuracy.is_approximate else 100 * TIGHTEST
         warnings["ill-conditioned"] = [tolerance > most for tolerance in tolerances.values()]
     hazards = {name: raised.index(True) + 1 for name, raised in warnings.items() if any(raised)}
-    return Solution(expected, tolerances, hazards)
+    return Fixture("", problem, expected, ZERO, hazards, accuracy, tolerances)
 
 
 def _cell_tolerance(share: fmpq, accuracy: Accuracy) -> fmpq:

@@ -15,7 +15,7 @@ from exactdepth2.conformance.clients import exact_value
 from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
 from exactdepth2.conformance.fixture_files import written
 from exactdepth2.conformance.play import Answer, ErrorSeries, Played, error_series, judged
-from exactdepth2.conformance.problems import NOT_IN_THE_PROTOCOL, Problem, read_problem
+from exactdepth2.conformance.problems import NOT_IN_THE_PROTOCOL, read_problem
 from exactdepth2.conformance.wording import describe_difference, explain, figures
 from exactdepth2.data.tables import Table, read_predictions
 from exactdepth2.data.text import FileName, source_name
@@ -37,13 +37,10 @@ class Comparison:
 
     name: str
     settings: Mapping[str, object]
-    problem: Problem
-    accuracy: Accuracy
+    case: Fixture
     answers: Sequence[Answer]
     judged: int
     """The trials before the run becomes too ill-conditioned to judge."""
-    hazards: Mapping[str, int]
-    """What a sound client may trip over, and from which trial."""
     diagnosis: Diagnosis = field(default_factory=Diagnosis)
     rounding: fmpq | None = None
     """A tolerance that allows for the column's rounding, if that alone explains the divergence."""
@@ -79,7 +76,10 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         """What `compare --json` prints, less its `format` and `version`."""
         trials = [
-            {"expected": written(self.problem, expected), "actual": written(self.problem, actual)}
+            {
+                "expected": written(self.case.problem, expected),
+                "actual": written(self.case.problem, actual),
+            }
             | {"tolerance": text(tolerance)}
             for _, expected, actual, _, tolerance in self.answers
         ]
@@ -91,7 +91,7 @@ class Comparison:
             "rounding_tolerance": None if self.rounding is None else text(self.rounding),
             "judged": self.judged,
             "largest_error": self._largest_error(3),
-            "hazards": dict(self.hazards),
+            "hazards": dict(self.case.hazards),
             "trials": trials,
             "claims": plain(claims_to_json(self.claims)),
         }
@@ -102,6 +102,7 @@ class Comparison:
 
     def _verdict(self) -> Iterator[str]:
         first, count, largest = self.divergence, self.judged, self._largest_error(2)
+        accuracy = self.case.accuracy
         if first is None:
             if count:
                 allowed = figures(self.answers[count - 1].tolerance)
@@ -109,12 +110,12 @@ class Comparison:
                 yield f"Tolerance {allowed}, largest error {largest}."
             if self.agrees is None:
                 yield (
-                    f"Undecided from trial {count + 1:,} on, where the errors of {self.accuracy} "
-                    f"may grow past {figures(self.accuracy.loosest)}; --tolerance judges those too."
+                    f"Undecided from trial {count + 1:,} on, where the errors of {accuracy} "
+                    f"may grow past {figures(accuracy.loosest)}; --tolerance judges those too."
                 )
             return
         error = "error" if all(a.actual is not None for a in self.answers) else "finite error"
-        yield f"Differs at {describe_difference(self.problem, first)}."
+        yield f"Differs at {describe_difference(self.case.problem, first)}."
         yield f"Tolerance {figures(first.tolerance)}, largest {error} {largest}."
         if self.rounding is not None:
             yield (
@@ -122,10 +123,10 @@ class Comparison:
                 f"digits, or give --tolerance {figures(self.rounding)}."
             )
             return
-        yield from explain(self.diagnosis, self.answers, self.accuracy)
-        for hazard, trial in self.hazards.items():
+        yield from explain(self.diagnosis, self.answers, accuracy)
+        for hazard, trial in self.case.hazards.items():
             if trial <= int(first.place):
-                yield f"Sound code with {self.accuracy} may differ from trial {trial:,}: {hazard}."
+                yield f"Sound code with {accuracy} may differ from trial {trial:,}: {hazard}."
 
     def _bound(self) -> Iterator[str]:
         for name, claim in self.claims.items():
@@ -171,28 +172,33 @@ def compare(
             f"{name} has {len(values):,} predictions, but the table has {len(problem.xs):,} rows; "
             f"record one for each row{hint if is_series else ''}"
         )
-    accuracy = accuracy_on(problem, claimed)
-    solution = solve(problem, accuracy)
-    allowed = {t: accuracy.tolerance or own for t, own in solution.tolerances.items()}
-    # The column has no other cases to speak for it, so its hazards must not set it aside.
-    case = Fixture("recorded", problem, solution.expected, ZERO, (), accuracy, allowed)
+    case = solve(problem, accuracy := accuracy_on(problem, claimed))
+    if accuracy.tolerance:
+        case = replace(case, tolerance=accuracy.tolerance, allowances={})
     answers = [judged(case, trial, actual) for trial, actual in enumerate(values, 1)]
     count = sum(bool(accuracy.tolerance) or a.tolerance <= accuracy.loosest for a in answers)
-    stated |= claimed.to_json()
-    result = Comparison(name, stated, problem, accuracy, answers, count, solution.hazards)
+    result = Comparison(name, stated | claimed.to_json(), case, answers, count)
     if result.divergence:
-        slips = _rounding_errors([ZERO if problem.is_winnow else v or ZERO for v in values])
-        case = replace(case, allowances={t: allowed[t] + e for t, e in enumerate(slips, 1)})
-        lenient = Played(
-            case, "failed", tuple(judged(case, a.place, a.actual) for a in answers[:count])
-        )
-        if not all(answer.agrees for answer in lenient.answers):
-            result.diagnosis = diagnose([lenient])[lenient]
-        elif all(value is not None for value in values):
-            result.rounding = 2 * max(*slips, answers[count - 1].tolerance)
+        _find_the_cause(result)
     with keeping("verdict", lambda: 1, lambda: result):
         result.claims = loss_bound(problem, values, read_digits(digits))
     return result
+
+
+def _find_the_cause(result: Comparison) -> None:
+    """The column's rounding, or else a fault that gives its answers but for that rounding."""
+    case, answers = result.case, result.answers
+    slips = _rounding_errors(
+        [ZERO if case.problem.is_winnow else a.actual or ZERO for a in answers]
+    )
+    wider = {a.place: a.tolerance + slip for a, slip in zip(answers, slips, strict=True)}
+    # The column has no other cases to speak for it, so its hazards must not set it aside.
+    case = replace(case, allowances=wider, hazards={})
+    lenient = tuple(judged(case, a.place, a.actual) for a in answers[: result.judged])
+    if not all(answer.agrees for answer in lenient):
+        (result.diagnosis,) = diagnose([Played(case, "failed", lenient)]).values()
+    elif all(answer.actual is not None for answer in answers):
+        result.rounding = 2 * max(*slips, answers[result.judged - 1].tolerance)
 
 
 def _finite(value: Number | None) -> fmpq | None:

@@ -10,7 +10,7 @@ from itertools import combinations_with_replacement, islice, product
 from typing import Any, NamedTuple, TypeAlias
 
 from exactdepth2.conformance.model import Model
-from exactdepth2.conformance.problems import Place, Problem
+from exactdepth2.conformance.problems import Problem
 from exactdepth2.geometry.polyhedra import FastPolyhedron
 from exactdepth2.paper import constants
 from exactdepth2.paper.algorithm import Pattern, WeightedBlock
@@ -51,25 +51,13 @@ class Fault(NamedTuple):
 FAULTS: dict[str, Fault] = {}
 
 
-def answers(
-    problem: Problem, *faults: Fault, most_steps: int | None = None
-) -> Iterator[tuple[Place, Real]]:
-    """What an implementation with these faults would answer."""
-    model = Model(problem, most_steps)
-    for fault in faults:
-        model.replace(fault.faulty.__code__.co_varnames[1], fault.faulty)
-    return model.answers()
-
-
 def _fault(where: str, kinds: set[str], can: Test = lambda _: True, parameter: str = "") -> Step:
     """`kinds` are the kinds of case that allow the mistake, and `can` tests the rest of a case."""
 
     def add(faulty: Step) -> Step:
         flag, mistake = faulty.__name__.replace("_", "-"), " ".join(str(faulty.__doc__).split())
-        sentence = f"{flag}: {mistake} See {where}."
-        FAULTS[flag] = Fault(
-            flag, sentence, lambda p: p.kind in kinds and can(p), faulty, parameter
-        )
+        text = f"{flag}: {mistake} See {where}."
+        FAULTS[flag] = Fault(flag, text, lambda p: p.kind in kinds and can(p), faulty, parameter)
         return faulty
 
     return add

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
-from exactdepth2.conformance import faults
 from exactdepth2.conformance.faults import Blocks, Fault, Step
 from exactdepth2.conformance.model import Model, TooLarge
 from exactdepth2.conformance.play import Played
@@ -117,7 +116,7 @@ def _estimate(name: str, failure: Played) -> fmpq | None:
     target = max(wrong, key=lambda answer: (answer.error or ZERO) / (answer.tolerance or ONE))
 
     def miss(value: fmpq) -> arb:
-        answers = faults.answers(problem, fitted(name, value))
+        answers = Model(problem, None, fitted(name, value).faulty).answers()
         return arb(next(islice(answers, int(target.place) - 1, None))[1] - target.actual)
 
     # It starts from the number that changes nothing.

@@ -108,7 +108,7 @@ def _to_document(case: Fixture) -> dict[str, object]:
         "kind": problem.kind,
         "flags": sorted(flag for flag in FAULTS if catches(in_doubles, FAULTS[flag])),
         "hard": bool(case.hazards),
-        "hazards": list(case.hazards),
+        "hazards": sorted(case.hazards),
         "settings": problem.settings_json(),
         **problem.inputs_json(),
         "tolerance": str(enclose(case.tolerance, DIGITS)).rstrip("0").rstrip("."),
@@ -209,4 +209,5 @@ def _from_stored(stored: _StoredCase) -> Fixture:
         is_whole = list(expected) == list(range(1, len(xs) + 1 + (kind == "batch")))
     if not (expected and is_whole):
         raise InputError('"expected" must have a volume for each label, or each prediction')
-    return Fixture(require_id(stored.id), problem, expected, stored.tolerance, stored.hazards)
+    hazards = dict.fromkeys(stored.hazards, 1)
+    return Fixture(require_id(stored.id), problem, expected, stored.tolerance, hazards)

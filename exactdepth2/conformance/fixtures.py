@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from exactdepth2.conformance import suite
 from exactdepth2.conformance.accuracy import LOOSEST
-from exactdepth2.conformance.cases import solve
+from exactdepth2.conformance.cases import make_case, solve
 from exactdepth2.conformance.fixture_files import FIXTURE, require_id, write_cases
 from exactdepth2.conformance.problems import NOT_IN_THE_PROTOCOL, read_problem
 from exactdepth2.conformance.selection import Choice, Selection, Several
@@ -26,7 +26,7 @@ class FixturesWritten:
 
     settings: Mapping[str, object]
     folder: str
-    hazards: Mapping[str, tuple[str, ...]]
+    hazards: Mapping[str, Iterable[str]]
 
     def to_dict(self) -> dict[str, Any]:
         body = {"folder": self.folder, "cases": list(self.hazards), "hard": self._hard()}
@@ -37,7 +37,7 @@ class FixturesWritten:
             folder = source_name(self.folder)
             return f"Wrote {len(self.hazards)} cases to {folder}; {self._hard()} are hard."
         ((name, hazards),) = self.hazards.items()
-        hard = f"\nIt is hard ({', '.join(hazards)}), so it runs only with --hard."
+        hard = f"\nIt is hard ({', '.join(sorted(hazards))}), so it runs only with --hard."
         path = source_name(os.path.join(self.folder, f"{name}.json"))
         return f"Wrote {path}.{hard if hazards else ''}"
 
@@ -80,11 +80,11 @@ def add_fixture(
     name = require_id(id or f"table-{problem.fingerprint()}")
     if name in suite.ids():
         raise InputError(f"{name} is the id of a case of the suite", "give another `id`")
-    solution = solve(problem)
-    if loose := [t for t, size in solution.tolerances.items() if size > LOOSEST]:
+    if (case := make_case(name, problem)).tolerance > LOOSEST:
+        loose = [t for t, size in solve(problem).allowances.items() if size > LOOSEST]
         raise LimitError(
             f"from trial {loose[0]} on, rounding errors grow too large for a fixture to show "
             "anything; use the rows before it, or a smaller rate"
         )
-    write_cases(folder, [case := solution.case(name, problem)], replaces=False)
+    write_cases(folder, [case], replaces=False)
     return FixturesWritten(stated, os.fspath(folder), {name: case.hazards})

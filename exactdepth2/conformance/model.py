@@ -31,15 +31,17 @@ def step_cost(d: int) -> int:
 class Model:
     """Its methods are steps, and so are those of its `rule`."""
 
-    def __init__(self, problem: Problem, most_steps: int | None = None) -> None:
+    def __init__(
+        self, problem: Problem, most_steps: int | None = None, *faults: Callable[..., Any]
+    ) -> None:
+        """A fault gets this model, the step that it replaces, and then that step's arguments."""
         self.problem, self.settings = problem, problem.settings
         self.rule = copy(problem.settings.rule)
         self._steps_left = most_steps or MOST_STEPS
-
-    def replace(self, step: str, faulty: Callable[..., Any]) -> None:
-        """`faulty` gets this model, the step that it replaces, and then that step's arguments."""
-        owner = self if hasattr(self, step) else self.rule
-        setattr(owner, step, partial(faulty, self, getattr(owner, step)))
+        for fault in faults:
+            step = fault.__code__.co_varnames[1]
+            owner = self if hasattr(self, step) else self.rule
+            setattr(owner, step, partial(fault, self, getattr(owner, step)))
 
     def answers(self) -> Iterator[tuple[Place, Real]]:
         if self.problem.kind == "cells":

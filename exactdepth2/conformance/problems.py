@@ -14,14 +14,7 @@ from exactdepth2.errors import InputError
 from exactdepth2.geometry.cells import arrange, sorted_cells
 from exactdepth2.learn.engine.batch import Batch
 from exactdepth2.learn.engine.run import Run, make_experts
-from exactdepth2.learn.examples import (
-    Example,
-    in_lists,
-    prepare,
-    read_label,
-    read_numbers,
-    read_pattern,
-)
+from exactdepth2.learn.examples import Example, admits, prepare, takes
 from exactdepth2.learn.settings import Options, Settings, options_of, resolve
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.transfers import TRANSFERS
@@ -124,18 +117,16 @@ def pose(
     elif kind != "depth2":
         options = options | Options(range=1, box=1)
     settings = resolve(inputs, options | Options(neuron=kind == "neuron", digits=DIGITS))
-
-    def pattern(x: Iterable[object], name: str) -> Pattern:
-        place = f"{name}[{{}}]".format
-        return (
-            read_numbers(x, place, inputs) if kind == "batch" else read_pattern(settings, x, place)
-        )
-
-    patterns = tuple(pattern(x, f"xs[{t}]") for t, x in enumerate(xs))
-    labels = tuple(read_label(settings, y, in_lists(t, None)) for t, y in enumerate(ys))
+    patterns, labels = tuple(tuple(map(rational, x)) for x in xs), tuple(map(rational, ys))
+    asked = tuple(map(rational, query)) if kind == "batch" else ()
     if not patterns or len(labels) != (0 if kind == "cells" else len(patterns)):
         raise InputError("a case needs at least one pattern, and one label for each")
-    asked = pattern(query, "query") if kind == "batch" else ()
+    if any(len(x) != inputs for x in patterns) or (kind == "batch" and len(asked) != inputs):
+        raise InputError(f"each pattern must have {inputs} inputs")
+    if kind != "batch" and not all(takes(settings, v) for x in patterns for v in x):
+        raise InputError("an input is not one that these settings allow")
+    if not all(admits(settings, y) for y in set(labels)):
+        raise InputError(f"the labels must be {settings.rule.transfer.labels}")
     return Problem(kind, settings, patterns, labels, asked)
 
 

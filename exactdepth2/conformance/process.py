@@ -95,12 +95,13 @@ class _Process:
                 f"cannot start {shown(command[0])}: {getattr(error, 'strerror', error)}; "
                 "give a program and its arguments as separate words"
             ) from None
-        self._child: Any = child
-        self.stdin, self.output = self._child.stdin, bytearray()
+        self._child, self.output = child, bytearray()
+        pipes: list[Any] = [child.stdin, child.stdout, child.stderr]
+        self.stdin, self._stdout, stderr = pipes
         os.set_blocking(self.stdin.fileno(), False)
         self._selector = selectors.PollSelector()
-        self._selector.register(self._child.stdout, selectors.EVENT_READ)
-        self._selector.register(self._child.stderr, selectors.EVENT_READ)
+        self._selector.register(self._stdout, selectors.EVENT_READ)
+        self._selector.register(stderr, selectors.EVENT_READ)
         self._most_output = limits.PROTOCOL_LINE_BYTES
         self._unsent, self._log, self._logged = memoryview(b""), b"", 0
         self._has_line = self._output_ended = False
@@ -172,8 +173,8 @@ class _Process:
                     self._selector.unregister(key.fileobj)
             elif not (chunk := os.read(key.fd, 65_536)):
                 self._selector.unregister(key.fileobj)
-                self._output_ended |= key.fileobj is self._child.stdout
-            elif key.fileobj is self._child.stdout:
+                self._output_ended |= key.fileobj is self._stdout
+            elif key.fileobj is self._stdout:
                 self.output += chunk
                 self._has_line |= b"\n" in chunk
             else:

@@ -136,7 +136,7 @@ def case(name: str, seed: int = 0) -> Fixture:
         if isinstance(_recipes()[name], Problem):
             # These are not left to the estimate, which cannot know that a tie is between 1 and 1,
             # and would forgive the loss of the very block that a hard case is about.
-            return replace(made, tolerance=TIGHTEST, hazards=made.hazards if is_hard(name) else ())
+            return replace(made, tolerance=TIGHTEST, hazards=made.hazards if is_hard(name) else {})
         varies = made.problem.kind == "cells" or len(set(made.expected.values())) > 1
         if varies and bool(made.hazards) == is_hard(name):
             break

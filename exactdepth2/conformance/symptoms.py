@@ -7,7 +7,6 @@ from typing import Any
 
 from flint import fmpq
 
-from exactdepth2.conformance import faults
 from exactdepth2.conformance.accuracy import TIGHTEST
 from exactdepth2.conformance.cases import Fixture
 from exactdepth2.conformance.faults import Blocks, Fault, Step
@@ -27,7 +26,7 @@ _TRIALS_AFTER = 10
 
 def catches(case: Fixture, *faulty: Fault) -> bool:
     """Whether an implementation with the faults is sure to fail the case."""
-    present = [fault for fault in faulty if fault.applies(case.problem)]
+    present = _present(case, faulty)
     return bool(present) and _gives(case, present, case.expected) is False
 
 
@@ -61,7 +60,7 @@ def bits(played: Played) -> list[int]:
 def reproduces(failure: Played, *faulty: Fault) -> bool | None:
     """Whether the faults give the answers of a failed case. None if that cannot be told."""
     case, answers = failure.case, evidence(failure)
-    present = [fault for fault in faulty if fault.applies(case.problem)]
+    present = _present(case, faulty)
     if not present or all(answer.agrees for answer in answers):
         return False
     expected = {a.place: a.expected for a in answers if a.expected is not None}
@@ -76,11 +75,15 @@ def contradicts(played: Played, *faulty: Fault) -> bool:
     """
     if played.status == "failed":
         return not played.case.hazards and catches(played.case, *faulty)
-    present = [fault for fault in faulty if fault.applies(played.case.problem)]
+    present = _present(played.case, faulty)
     return bool(present) and _matches(played, present) is False
 
 
-def _matches(played: Played, present: list[Fault]) -> bool | None:
+def _present(case: Fixture, faulty: Sequence[Fault]) -> list[Step]:
+    return [fault.faulty for fault in faulty if fault.applies(case.problem)]
+
+
+def _matches(played: Played, present: list[Step]) -> bool | None:
     """It cannot be told once a faulty Winnow has met a tie, which rounding may take either way."""
     case, ties = played.case, list[Real]()
     margin = case.accuracy.loosest if case.accuracy.samples else case.accuracy.rounding
@@ -91,7 +94,7 @@ def _matches(played: Played, present: list[Fault]) -> bool | None:
         return z
 
     if case.problem.is_winnow:
-        present = [*present, Fault("", "", bool, note_ties)]
+        present = [*present, note_ties]
     answers = {a.place: a.actual for a in evidence(played) if a.actual is not None}
     first_wrong = played.difference.place if played.status == "failed" else None
     verdict = _gives(case, present, answers, first_wrong)
@@ -99,7 +102,7 @@ def _matches(played: Played, present: list[Fault]) -> bool | None:
 
 
 def _gives(
-    case: Fixture, faulty: Sequence[Fault], answers: Answers, first_wrong: Place | None = None
+    case: Fixture, steps: Sequence[Step], answers: Answers, first_wrong: Place | None = None
 ) -> bool | None:
     """Whether the faulty model is within the case's tolerance of `answers`; None if out of reach.
 
@@ -121,7 +124,7 @@ def _gives(
         return sign(room - (value - answer)) >= 0 and sign(room + (value - answer)) >= 0
 
     def all_agree(_: Attempt) -> bool:
-        stream = faults.answers(problem, *faulty, most_steps=most_steps)
+        stream = Model(problem, most_steps, *steps).answers()
         for place, value in islice(stream, len(answers) if problem.is_online else None):
             if not agrees(place, value):
                 return False

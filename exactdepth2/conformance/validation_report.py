@@ -65,10 +65,13 @@ class Validation:
     def having(self, *statuses: str) -> list[Played]:
         return [played for played in self.results if played.status in statuses]
 
+    def counted(self, verdict: str) -> list[Played]:
+        return [played for played in self.results if self._verdict(played) == verdict]
+
     @property
     def counts(self) -> dict[str, int]:
         """Of the cases `passed`, `failed` and `skipped`, and of the `errors`."""
-        found = Counter(map(self._status, self.results))
+        found = Counter(map(self._verdict, self.results))
         errors = found["error"] + len(self.other_errors)
         return {name: found[name] for name in ("passed", "failed", "skipped")} | {"errors": errors}
 
@@ -100,7 +103,7 @@ class Validation:
                 finding.path = paths[finding.smallest.case.id]
 
     def text(self, width: int | None = None, all_rows: bool = False) -> str:
-        lines, failures = [], [p for p in self.results if self._status(p) == "failed"]
+        lines, failures = [], self.counted("failed")
         if failures:
             rows = [[p.case.id, self._where(p), self._difference(p)] for p in failures]
             headings = ["failed", "goes wrong at", "first difference"]
@@ -115,15 +118,12 @@ class Validation:
         for reason, count in self._skips().most_common(_MOST_REASONS):
             lines.append(f"Skipped {count}: {reason}")
         declined, passed = self._pins()
-        for heading, choices in (
-            ("The client declined cases of these kinds:", declined),
-            (
-                "To make a skip a failure, pin what passed, with one run for each line:",
-                passed,
-            ),
-        ):
-            if declined and choices:
-                lines += [heading, *(f"  {' '.join(flags)}" for flags in choices)]
+        if declined:
+            lines.append("The client declined cases of these kinds:")
+            lines += [f"  {' '.join(flags)}" for flags in declined]
+        if declined and passed:
+            lines.append("To make a skip a failure, pin what passed, with one run for each line:")
+            lines += [f"  {' '.join(flags)}" for flags in passed]
         return "\n".join([*lines, self._summary()])
 
     def faults(self) -> Iterator[str]:
@@ -153,17 +153,14 @@ class Validation:
 
     def to_dict(self) -> dict[str, Any]:
         """What `validate --json` prints, less its `format` and `version`."""
-        errors: list[object] = [
-            {"case": p.case.id, "message": p.reason} for p in self.having("error")
-        ]
-        errors += [{"case": None, "message": message} for message in self.other_errors.values()]
-        skips = [p for p in self.results if self._status(p) == "skipped"]
+        errors = [(played.case.id, played.reason) for played in self.having("error")]
+        others = [(None, why) for why in self.other_errors.values()]
         declined, passed = self._pins()
         return {
             "settings": self.settings,
             **self.counts,
             "largest_error": self._largest_error(3),
-            "failures": [self._failure(p) for p in self.results if self._status(p) == "failed"],
+            "failures": list(map(self._failure, self.counted("failed"))),
             "findings": [
                 (finding.diagnosis or Diagnosis()).to_json()
                 | {"explanation": " ".join(finding.explanation()), "failed": len(finding.failures)}
@@ -171,8 +168,8 @@ class Validation:
                 | {"stage": smallest["stage"], "fixture": finding.path}
                 for finding in self.findings
             ],
-            "client_errors": errors,
-            "skips": [{"case": played.case.id, "message": played.reason} for played in skips],
+            "client_errors": [{"case": name, "message": why} for name, why in [*errors, *others]],
+            "skips": [{"case": p.case.id, "message": p.reason} for p in self.counted("skipped")],
             "declined": declined,
             "pins": passed,
             "coverage": coverage.to_json(self._coverage()) | {"skipped": dict(self._skips())},
@@ -182,10 +179,9 @@ class Validation:
     def write_junit(self, path: FileName) -> None:
         """As `--junit` does. A server must not show an unfinished run as a pass."""
         tests = [(p.case.problem.kind, p.case.id, p.seconds, *self._junit(p)) for p in self.results]
-        unfinished = {} if self.is_complete else {"interrupted": "the run was interrupted"}
-        tests += [
-            ("protocol", k, 0, "error", v) for k, v in (self.other_errors | unfinished).items()
-        ]
+        tests += [("protocol", name, 0, "error", why) for name, why in self.other_errors.items()]
+        if not self.is_complete:
+            tests.append(("protocol", "interrupted", 0, "error", "the run was interrupted"))
         root = Element("testsuites")
         suite = SubElement(root, "testsuite", name="exactdepth2", tests=str(len(tests)))
         for kind, name, seconds, tag, message in tests:
@@ -199,7 +195,7 @@ class Validation:
         xml = tostring(root, encoding="utf-8", xml_declaration=True) + b"\n"
         write(path, JUNIT, xml, complete=self.is_complete)
 
-    def _status(self, played: Played) -> str:
+    def _verdict(self, played: Played) -> str:
         if played.status == "declined":
             return "failed" if self.forbids_skips else "skipped"
         return played.status
@@ -227,27 +223,23 @@ class Validation:
         return f"{self._where(failure).partition(',')[0]}, {self._difference(failure)}"
 
     def _failure(self, failure: Played) -> dict[str, object]:
-        finding, stage, problem = (
-            self._finding(failure),
-            self.stages.get(failure),
-            failure.case.problem,
-        )
+        finding, stage = self._finding(failure), self.stages.get(failure)
         place, expected, actual, _, tolerance = failure.difference if finding else [None] * 5
         return {
             "case": failure.case.id,
             "message": self._headline(failure),
             "trial": place if isinstance(place, int) else None,
             "cell": place if isinstance(place, str) else None,
-            "expected": written(problem, expected),
-            "actual": written(problem, actual),
+            "expected": written(failure.case.problem, expected),
+            "actual": written(failure.case.problem, actual),
             "tolerance": None if tolerance is None else text(tolerance),
             **((finding and finding.diagnosis) or Diagnosis()).to_json(),
             "stage": stage and stage.to_json(),
         }
 
     def _junit(self, played: Played) -> tuple[str, str]:
-        if self._status(played) != "failed":
-            return self._status(played), played.reason
+        if self._verdict(played) != "failed":
+            return self._verdict(played), played.reason
         lines = [self._headline(played)]
         if finding := self._finding(played):
             lines += [self._difference(played), *finding.explanation()]
@@ -257,7 +249,7 @@ class Validation:
         return coverage.by_kind([played.case for played in self.having("passed", "failed")])
 
     def _skips(self) -> Counter[str]:
-        return Counter(p.reason for p in self.results if self._status(p) == "skipped")
+        return Counter(played.reason for played in self.counted("skipped"))
 
     def _pins(self) -> tuple[list[list[str]], list[list[str]]]:
         """Flags that choose the kinds of case that were declined, and those that only passed."""
