@@ -146,7 +146,7 @@ def test_shards_share_the_blocks_and_give_the_very_same_balls(client):
         blocks.restart(2, False, tracked)
         for x, _ in examples:
             firing, count = blocks.weigh(x)
-            total, *stages, _ = blocks.learn(arb(2).log())
+            total, *stages, _ = blocks.learn([arb(2).log(), 1 / arb(2).log()])
             readings = [(r.block, r.vol, bits_of(r.w), r.name) for s in stages for r in s]
             yield count, [bits_of(ball) for ball in (*firing, total)], readings
 
@@ -159,9 +159,9 @@ def test_shards_share_the_blocks_and_give_the_very_same_balls(client):
         assert all(0.4 < count / sum(counts) < 0.6 for count in counts)
 
         sharded.weigh(examples[0].x)
-        earlier = sharded.learn(arb(3).log()).after
+        earlier = sharded.learn([arb(3).log(), 1 / arb(3).log()]).after
         sharded.weigh(examples[1].x)
-        _, *stages, _ = sharded.learn(None)
+        _, *stages, _ = sharded.learn([])
         assert len(earlier) == len(tracked)
         for stage in stages:
             assert [r.name for r in stage] == [r.name for r in earlier]
