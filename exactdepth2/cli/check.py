@@ -1,7 +1,6 @@
 """`exactdepth2 check`, and what `audit` shares with it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -96,37 +95,3 @@ def print_report(command: str, report: Verdicts, as_json: bool, **more: object) 
 
 def status_of(report: Verdicts) -> Status:
     return {"holds": Status.WELL, "fails": Status.FAILS}.get(report.verdict, Status.UNDECIDED)
-
-
-flags_of_a_check = flags  # goes when `audit` calls `show`
-
-
-@dataclass
-class Job:
-    """Goes when `audit` calls `show`."""
-
-    data: str
-    flags: Any
-    settings: Any
-    examples: Any
-    is_complete: bool = True
-
-    @classmethod
-    def of(cls, command: str, data: str, flags: Any) -> "Job":
-        return cls(data, flags, *options.examples_of(flags["reader"].examples(data), flags, True))
-
-    def check(self, source: Any) -> tuple[Any, Status]:
-        def call(table: Any, workers: Any = None, scheduler: Any = None, **given: Any) -> Report:
-            case = replace(checking.read_case(table, **given), examples=self.examples)
-            return checking.check_case(case, source=source)
-
-        return call, Status.WELL
-
-    def finish(self, call: Any, status: Status) -> Status:
-        shown = show(
-            "audit",
-            call,
-            data=self.data,
-            **{k: v for k, v in self.flags.items() if k != "tolerance"},
-        )
-        return status or shown

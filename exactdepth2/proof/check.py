@@ -163,25 +163,3 @@ def _learn_and_judge(
             return decide(ask, planned)
     except Undecided as too_wide:  # for the trials finished to be rounded, so nothing is kept
         raise too_wide.__context__ or too_wide from None
-
-
-def check_examples(
-    settings,
-    examples,
-    comparator=None,
-    constants=None,
-    ledger_digits=None,
-    *,
-    claims=None,
-    source=None,
-    evidence=None,
-    settles_ties=True,
-    keep=lambda _: None,
-):  # type: ignore[no-untyped-def]
-    """Goes when its callers use `check_case`."""
-    if evidence and isinstance(evidence.best, list):
-        evidence = Evidence.of(evidence.comparator)
-    case = Case(settings, examples, comparator, constants, claims or {}, ledger_digits)
-    report = check_case(case, source=source, evidence=evidence, settles_ties=settles_ties)
-    keep(report.evidence)
-    return report

@@ -7,8 +7,8 @@ from random import Random
 
 import pytest
 
-from exactdepth2 import cells, check
-from exactdepth2.geometry.weights import cramer_bound, find_weights
+from exactdepth2 import cells, check, weights
+from exactdepth2.geometry.weights import cramer_bound
 from exactdepth2.learn.engine.projection import Projection
 from exactdepth2.paper.lemmas import least_volume, lemma_3_5
 from exactdepth2.proof.searches import functions
@@ -103,7 +103,7 @@ def smallest_share(points, **box):
 
 
 def largest_least_weight(points):
-    return max(abs(c) for weights in find_weights(points, minimal=True).values() for c in weights)
+    return max(abs(c) for node in weights(points, minimal=True).values() for c in node)
 
 
 def grid(d, P):
