@@ -70,15 +70,19 @@ def _once(folder: Path, arguments: Sequence[object], table: bytes) -> Cost:
     # -P keeps the current folder off the path, so the package comes from `folder`.
     command = [sys.executable, "-P", *map(str, arguments)]
     environment = os.environ | {"PYTHONPATH": str(folder), "OPENBLAS_NUM_THREADS": "1"}
-    with TemporaryFile() as given, TemporaryFile() as printed:
+    with TemporaryFile() as given, TemporaryFile() as printed, TemporaryFile() as said:
         given.write(table)
         given.seek(0)
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdin=given, stdout=printed, env=environment, cwd=HERE)
+        process = subprocess.Popen(
+            command, stdin=given, stdout=printed, stderr=said, env=environment, cwd=HERE
+        )
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
+            said.seek(0)
+            sys.stderr.buffer.write(said.read())
             raise subprocess.CalledProcessError(process.returncode, process.args)
         printed.seek(0)
         output, peak = (
