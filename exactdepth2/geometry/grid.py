@@ -13,10 +13,10 @@ from flint import fmpq
 from exactdepth2.geometry.arrangement import Arrangement
 
 
-class Grid:
+class GridCells:
     """The box with C ≥ 1, cut by every point whose d coordinates are among some values.
 
-    >>> grid = Grid(frozenset([0, 1]), d=2, C=1)
+    >>> grid = GridCells(frozenset([0, 1]), d=2, C=1)
     >>> len(grid.labels), grid.volumes_on(0b0001)
     (14, {0: 18, 1: 9})
     """
@@ -35,8 +35,8 @@ class Grid:
 
     @staticmethod
     @lru_cache(maxsize=8)
-    def of(values: frozenset[int], d: int, C: int) -> "Grid":
-        return Grid(values, d, C)
+    def of(values: frozenset[int], d: int, C: int) -> "GridCells":
+        return GridCells(values, d, C)
 
     def count_on(self, points: int) -> int:
         """The number of cells that some of the points make."""

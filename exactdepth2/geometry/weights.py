@@ -12,8 +12,8 @@ from operator import itemgetter
 from flint import fmpz_mat
 
 from exactdepth2.geometry.arrangement import Arrangement, input_range
-from exactdepth2.geometry.cells import arrange, labelled_in_order, spell_labels
-from exactdepth2.geometry.counting import cell_count as cell_count
+from exactdepth2.geometry.cells import labelled_in_order
+from exactdepth2.geometry.counting import cell_count
 from exactdepth2.geometry.lattice import integer_point, size, smallest_weights
 from exactdepth2.geometry.vectors import Vector
 from exactdepth2.memory import require_room_for_numpy
@@ -147,19 +147,3 @@ def verified_weights(
         if not outputs_match(points, group):
             raise AssertionError("some cell has no weight vector with its label")
         yield from group.items()
-
-
-def arrange_for_weights(points: Sequence[Vector], max_blocks: int | None = None) -> Arrangement:
-    """Lemma 3.3's box, cut by `points`."""
-    return arrange(points, paper_box(len(points[0]), input_range(points)), max_blocks)
-
-
-def find_weights(
-    points: Sequence[Vector],
-    minimal: bool = False,
-    max_blocks: int | None = None,
-) -> dict[str, Vector]:
-    """Integer weights for each cell, by its label as text."""
-    arrangement = arrange_for_weights(points, max_blocks)
-    spell = spell_labels(arrangement, points)
-    return {spell(label): c for label, c in verified_weights(arrangement, minimal)}

@@ -16,7 +16,7 @@ from flint import arb, fmpq, fmpq_mat, fmpz_poly
 
 from exactdepth2.geometry.arrangement import Arrangement
 from exactdepth2.geometry.cells import require_room
-from exactdepth2.geometry.grid import Grid
+from exactdepth2.geometry.grid import GridCells
 from exactdepth2.geometry.lattice import has_integer_weights
 from exactdepth2.learn.engine.experts import Expert, Firing, Group
 from exactdepth2.learn.record import Census, SmallestBlock
@@ -39,7 +39,7 @@ class SharedBlocks(Group):
     """For one cell of one projection, while a trial is at work on it."""
 
     def __init__(self, settings: Settings, values: frozenset[int]) -> None:
-        self._settings, self._grid = settings, Grid.of(values, settings.d, settings.C)
+        self._settings, self._grid = settings, GridCells.of(values, settings.d, settings.C)
         grid, inputs = self._grid, chain.from_iterable(combinations(range(settings.N), settings.d))
         self._inputs = np.fromiter(inputs, np.intp).reshape(-1, settings.d).T.copy()
         self._shape = self._inputs.shape[1], len(grid.labels)
