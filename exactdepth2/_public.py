@@ -15,7 +15,9 @@ from exactdepth2.learn.engine.batch import BatchPrediction as BatchPrediction
 from exactdepth2.learn.engine.run import Trial as Trial
 from exactdepth2.learn.guarded import exp as exp
 from exactdepth2.learn.guarded import ln as ln
+from exactdepth2.learn.hidden_nodes import HiddenNode as HiddenNode
 from exactdepth2.learn.online import Learner as Learner
+from exactdepth2.learn.online import PastTrial as PastTrial
 from exactdepth2.learn.rules import Rule as Rule
 from exactdepth2.learn.transfers import Transfer as Transfer
 from exactdepth2.pictures.plot import plot as plot

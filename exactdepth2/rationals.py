@@ -25,7 +25,6 @@ Number: TypeAlias = int | Fraction | str | SupportsFloat
 
 T = TypeVar("T")
 
-_FRAME_MARKS = ("itertuples", "columns", "column_names", "__dataframe__")
 _RATIO = re.compile(r"([+-]?[0-9]+) */ *([0-9]+)")
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
 
@@ -53,8 +52,8 @@ def rational(value: object, name: str = "") -> fmpq:
     if getattr(value, "shape", None) == () and hasattr(value, "item"):  # NumPy's bool, 0-d arrays
         if getattr(value, "mask", False):
             raise InputError(f"{prefix}the value is masked; fill it in or remove its row")
-        floats = _as_array(value, 0, "f")
-        return rational(value.item() if floats is None else floats[()], name)
+        entry = _as_array(value)[()]
+        return rational(entry if isinstance(entry, numbers.Real) else value.item(), name)
     raise InputError(f"{prefix}{shown(value)} is not a number")
 
 
@@ -68,42 +67,18 @@ def integer(value: object, name: str, least: int | None = None) -> int:
 
 
 def sequence(values: Iterable[T], name: str) -> list[T]:
-    """Users' list, tuple, array or series as a list, and a data frame as a list of its rows.
-
-    Text is refused, lest "12" be read as 1, 2.
-    """
-    if isinstance(values, list | tuple):
-        return list(values)
-    # A series has one dimension, and may have an entry that is named "columns".
-    if getattr(values, "ndim", 2) != 1 and any(hasattr(values, mark) for mark in _FRAME_MARKS):
-        return _frame_rows(values, name)
+    """Users' list, tuple, array or series as a list. Text is refused, lest "12" be read as 1, 2."""
     if not isinstance(values, str | bytes | Mapping | Set):
-        array = _as_array(values, 1, "biufO")
         with suppress(TypeError):
-            return list(values if array is None else array)
+            return list(_as_array(values))
     refusal = f"{name} must be a list or an array, not {shown(values)}"
     if isinstance(values, Mapping) and any(hasattr(v, "__len__") for v in values.values()):
         refusal += "; if this is a dict of columns, give its rows: list(zip(*columns.values()))"
     raise InputError(refusal)
 
 
-def _frame_rows(frame: Any, name: str) -> list[Any]:
-    """Column by column, because a frame's own rows have one type, and some iterate by columns."""
-    with suppress(AttributeError, LookupError, TypeError):
-        if hasattr(frame, "itertuples"):  # pandas, where two columns may share a name
-            columns = [column for _, column in frame.items()]
-        else:
-            columns = [frame[key] for key in getattr(frame, "column_names", frame.columns)]
-        if all(isinstance(column, list) or hasattr(column, "__array__") for column in columns):
-            return list(zip(*(sequence(column, name) for column in columns), strict=True))
-    raise InputError(
-        f"{name} is a {type(frame).__name__} whose columns cannot be read; "
-        "give a list of its rows, or a DataFrame of pandas or Polars"
-    )
-
-
-def _as_array(values: object, dimensions: int, kinds: str) -> Any:
-    """NumPy's form of `values` if it has such a shape and `dtype.kind`, and otherwise None.
+def _as_array(values: Any) -> Any:
+    """NumPy's form of another library's floats or integers; anything else as it is.
 
     NumPy gives out a float32 as a float32, which prints as 0.1. Other libraries widen it to a
     double, which prints as 0.10000000149011612.
@@ -112,10 +87,9 @@ def _as_array(values: object, dimensions: int, kinds: str) -> Any:
         import numpy
 
         with suppress(Exception):  # each library has its own error for a type that NumPy lacks
-            array = numpy.asanyarray(values)
-            if array.ndim == dimensions and array.dtype.kind in kinds:
+            if (array := numpy.asanyarray(values)).dtype.kind in "biufO":
                 return array
-    return None
+    return values
 
 
 def _parse(typed: str, prefix: str) -> fmpq:

@@ -15,7 +15,7 @@ def test_the_public_names():
         *("cells", "weights", "Enclosure", "InputError", "LimitError"),
         *("Rule", "exp", "ln", "refute", "plot"),
         *("Counterexample", "errata", "Errata", "Erratum", "adversary", "CostlyRun"),
-        *("Cells", "read_table", "Table", "Layout"),
+        *("Cells", "read_table", "Table", "Layout", "HiddenNode", "PastTrial"),
     }
     released = {"assert_conforms", "audit", "cases", "conformance_case", "sequences"}
     assert released <= set(exactdepth2.testing.__all__)

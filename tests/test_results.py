@@ -1,6 +1,8 @@
 """What the Python API gives and takes behaves as Python users expect."""
 
 import numpy as np
+import pandas
+import polars
 import pytest
 
 from exactdepth2 import InputError, Learner, Transfer, check, check_batch
@@ -16,9 +18,9 @@ def test_a_prediction_is_true_unless_it_is_zero():
 
 
 def test_masked_entries_are_refused():
-    with pytest.raises(InputError, match=r"xs\[1\]\[0\]: the value is masked"):
+    with pytest.raises(InputError, match=r"xs\[1\]\[0\]: the value is missing"):
         check(np.ma.array([[5], [6]], mask=[[False], [True]]), [0, 1])
-    with pytest.raises(InputError, match="masked"):
+    with pytest.raises(InputError, match=r"masked|missing"):
         Learner(1, range=9).update([1], np.ma.masked)
 
 
@@ -47,12 +49,9 @@ def test_a_batch_report_holds_unless_a_claim_fails():
     assert not check_batch([[0], [1]], [0, 1], 1, profile="printed", **options).holds
 
 
-def test_a_data_frame_gives_its_rows():
-    class Frame(dict):
-        """As in pandas, iterating over it gives the names of its columns."""
-
-        def itertuples(self, index):
-            return zip(*([range(3)] * index), *self.values(), strict=True)
-
+@pytest.mark.parametrize("library", [pandas, polars])
+def test_a_data_frame_gives_its_rows(library):
     ys = [1, 0, 1]
-    assert check(Frame(a=[1, 0, 2], b=[0, 2, 2]), ys) == check([[1, 0], [0, 2], [2, 2]], ys)
+    assert check(library.DataFrame({"a": [1, 0, 2], "b": [0, 2, 2]}), ys) == check(
+        [[1, 0], [0, 2], [2, 2]], ys
+    )

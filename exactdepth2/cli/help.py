@@ -10,9 +10,9 @@ _COMMANDS = {
     "To see the geometry": "cells weights",
 }
 _FLAGS = {
-    "Reading the table": "label positive columns categories skip-missing scale header format mass",
-    "The learner": "model transfer profile fan-in norm delta rate monotone range box neuron",
-    "The client's accuracy": "tolerance precision samples",
+    "Table": "label positive columns categories skip-missing scale header format mass",
+    "Learner": "model transfer variant profile fan-in norm delta rate monotone range box neuron",
+    "Accuracy of the client": "tolerance precision samples",
     "Size and speed": "max-blocks workers scheduler timeout",
     "Files to write": "save save-network ledger certificate junit plot",
     "What is printed": "digits all json help",

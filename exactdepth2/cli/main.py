@@ -22,12 +22,12 @@ from exactdepth2.cli import (
     verify,
 )
 from exactdepth2.cli.help import GroupedCommands
-from exactdepth2.cli.output import Status, Terminal, message
+from exactdepth2.cli.output import Status, Terminal, message, status_for
 from exactdepth2.cli.signals import interruptibly
 from exactdepth2.cli.streams import Stream
-from exactdepth2.errors import InputError, LimitError
 from exactdepth2.learn.engine.blocks import COLLECTOR_THRESHOLDS
 from exactdepth2.progress import watched_by
+from exactdepth2.stops import STOPS
 
 COMMANDS = [
     cells.cells,
@@ -72,11 +72,10 @@ def execute(arguments: Sequence[str]) -> int:
     except click.ClickException as error:
         error.show()
         return Status.BAD_INPUT
-    except KeyboardInterrupt:
-        return Status.INTERRUPTED
-    except (InputError, LimitError) as error:
-        click.echo(f"Error: {message(error)}", err=True)
-        return Status.BAD_INPUT if isinstance(error, InputError) else Status.UNDECIDED
+    except STOPS as stop:
+        if not isinstance(stop, KeyboardInterrupt):
+            click.echo(f"Error: {message(stop)}", err=True)
+        return status_for(stop)
     except OSError as error:
         return _report(error)
     except MemoryError:

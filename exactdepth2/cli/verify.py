@@ -2,11 +2,12 @@
 
 import click
 
+from exactdepth2.cli import options
 from exactdepth2.cli.output import Status
 from exactdepth2.verify import main
 
 
-@click.command()
+@options.command
 @click.argument("folder", metavar="DIR")
 def verify(folder: str) -> Status:
     """Confirm all that the certificate in DIR states.

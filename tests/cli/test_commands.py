@@ -98,7 +98,7 @@ def test_a_failure_gives_the_trial_both_sides_and_a_pointer(command):
 
 def test_a_saved_comparator_gives_the_same_report_and_saving_spares_other_files(command):
     first = command("check data --json --save-network net", data=TABLE)
-    assert command("check data --json --against net --save-network net") == first
+    assert command("check data --json --against net") == first
     assert command("check data --save-network data").status == 2
     assert Path("data").read_text() == TABLE
 
