@@ -27,7 +27,7 @@ def shell(tmp_path):
         with open(writer, "w") as pipe:
             done = subprocess.run(words, cwd=tmp_path, stdout=pipe, stderr=subprocess.PIPE)
         made = {path.name for path in tmp_path.iterdir() if path.stat().st_size} - {"data"}
-        return done.returncode, re.sub("Read .*\n", "", done.stderr).decode(), made
+        return done.returncode, re.sub("Read .*\n", "", done.stderr.decode()), made
 
     return run
 
