@@ -81,6 +81,13 @@ def test_winnow_shows_the_terms_of_a_dnf_on_a_wide_table(N, options):
     assert terms_of(learner.nodes(3)) == terms
 
 
+def test_winnow_shows_its_terms_though_their_variables_have_more_volume():
+    xs = sample(6, 300, [0, 1])
+    learner = Learner.fit(xs, [x[0] & x[1] | x[2] & x[3] for x in xs], transfer="threshold")
+    assert terms_of(learner.nodes(2)) == [(0, 1), (2, 3)]
+    assert len(learner.nodes(99)[0].inputs) == 1
+
+
 def test_there_may_be_no_nodes_to_show():
     assert Learner(2, range=1).nodes(3) == []
     with pytest.raises(InputError, match="no hidden nodes"):
