@@ -2,6 +2,7 @@
 
 import io
 import os
+from unicodedata import normalize
 
 from exactdepth2 import limits
 from exactdepth2.data.arff import arff_grid, is_arff
@@ -33,7 +34,7 @@ class TableFile:
             )
         words = len(text.split(maxsplit=limits.TABLE_CELLS))
         require_cells(max(words, max(map(text.count, ",;|\t")) + lines), self._name)
-        self._text = text
+        self._text = normalize("NFC", text)  # an accent is the same however it is encoded
 
     def grid(self, format: str | None = None, header: bool | None = None) -> Grid:
         name, text, like = self._name, self._text, self._like

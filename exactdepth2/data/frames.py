@@ -5,11 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from exactdepth2.data.grid import Grid
-from exactdepth2.data.old_form import Form as Form
-from exactdepth2.data.old_form import names_of as names_of
-from exactdepth2.data.old_form import unwrapped as unwrapped
 from exactdepth2.errors import InputError
 from exactdepth2.rationals import rational, sequence, text
 
@@ -49,7 +47,7 @@ def pattern_grid(x: object, y: object) -> Grid:
 def cell_text(value: object) -> str:
     """Text that is read as exactly this value. What is no number is refused only if it is used."""
     if isinstance(value, str):
-        return value.strip()
+        return normalize("NFC", value.strip())
     return _plain_text(value) if type(value) in (int, float) else _text(value)
 
 
@@ -140,3 +138,8 @@ def _series_entries(series: Any) -> list[object]:
     entries = series.to_list() if series.dtype.is_integer() else series.to_numpy()
     gaps = series.is_null().to_list()
     return [None if is_gap else entry for entry, is_gap in zip(entries, gaps, strict=True)]
+
+
+def unwrapped(value: object, name: str) -> object:
+    """Until its caller has moved."""
+    return _labels([value])[0]

@@ -2,11 +2,9 @@
 
 import json
 import os
-import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from decimal import Decimal, InvalidOperation
-from pathlib import Path
 from typing import NoReturn, TypeVar
 
 import msgspec
@@ -120,32 +118,3 @@ def require_format(document: object, format: str, what: str, newest: int = 1) ->
             f"this is version {shown(version)} of a {what}; this release reads {known}"
         )
     return version
-
-
-def require_replaceable(path: str, mark: str, kind: str) -> None:
-    """Refuse, before a long run, to write over anything but a `kind`, which has `mark` early on."""
-    name = source_name(path)
-    if path == "-" or not os.path.isdir(os.path.dirname(path) or "."):
-        raise InputError(
-            f"cannot write a {kind} to {shown(path)}; name a file in a folder that exists"
-        )
-    if os.path.lexists(path):
-        if os.path.isfile(path):
-            with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
-                if mark in (file.read(200) or mark):
-                    return
-        raise InputError(f"{name} exists and is not a {kind}; name another file")
-
-
-def write_whole(path: str | Path, content: str | bytes) -> None:
-    """Write beside `path` and then rename, so that no reader sees half a file."""
-    target = Path(path)
-    draft = target.parent / f".exactdepth2-{secrets.token_hex(8)}.part"
-    try:
-        try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
-            os.replace(draft, target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {source_name(str(path))}: {error.strerror}") from None

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from exactdepth2.data.grid import Grid, listed, needing, unquoted
 from exactdepth2.data.layout import Layout
-from exactdepth2.data.values import are_alike, are_numbers, category_of, holds_words, number
+from exactdepth2.data.values import are_numbers, category_of, holds_words, loosely, number
 from exactdepth2.errors import InputError, located, shown
 
 _SOUNDS_POSITIVE = re.compile(r"(?i)(tested_)?positive|yes|true|good|\+|1")
@@ -42,7 +42,7 @@ def positive_class(positive: str, classes: Sequence[str], is_declared: bool = Fa
         return positive
     if is_quoted:
         return positive[1:-1] if positive[1:-1] in classes else None
-    alike = [label for label in classes if are_alike(label, positive)]
+    alike = [label for label in classes if loosely(label) == loosely(positive)]
     if len(alike) > 1:
         likely = f"'{positive if positive in alike else alike[0]}'"
         raise needing(
@@ -80,7 +80,7 @@ def read_classes(
 
 def _exactly(label: str, classes: Sequence[str]) -> str:
     """What --positive must be, to pick just this one of the classes."""
-    return label if sum(are_alike(label, other) for other in classes) == 1 else f"'{label}'"
+    return label if list(map(loosely, classes)).count(loosely(label)) == 1 else f"'{label}'"
 
 
 def _from_python(grid: Grid, column: int, classes: Sequence[str], positive: str) -> list[fmpq]:

@@ -57,11 +57,6 @@ class Table:
     def scale(self) -> fmpq:
         return self.layout.factor
 
-    # Until their callers have moved:
-    inputs = property(lambda self: self.patterns)
-    names = property(lambda self: self.layout.names)
-    input_names = property(lambda self: range(self.layout.inputs))
-
     def place(self, row: int, input: int | None) -> str:
         """Where the user finds `patterns[row][input]`, or with None `labels[row]`."""
         column = self.roles.label if input is None else self._column(input)
@@ -176,8 +171,6 @@ def _first_table(whole: Grid, picks: Picks, labelled: bool) -> Table:
         separator=grid.separator,
         flags={name: given for name in _KEPT_FLAGS if (given := getattr(picks, name)) is not None},
     )
-    if not layout.inputs:
-        raise InputError(f"{grid.source} has no value in any input; fill some in")
     table = _table(grid, roles, layout, len(whole.rows) - len(grid.rows))
     return rescaled(table, "auto") if isinstance(picks.scale, str) else table
 

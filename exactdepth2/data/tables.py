@@ -150,16 +150,3 @@ def _from_python(grid: Grid, picks: Picks, like: Layout | None, labelled: bool) 
     except TableError as error:
         hint = "".join(f", or use read_table with {keyword}" for keyword in error.remedy)
         raise InputError(f"{error.problem}; mend it{hint}") from None
-
-
-# Until their callers have moved:
-def read_examples(source: str, scale: object = None, **keywords: object) -> Table:
-    return read_table(source, scale=None if scale == 1 else scale, **keywords)  # type: ignore[arg-type]
-
-
-def read_points(source: str, **keywords: object) -> Table:
-    return read_examples(source, labelled=False, **keywords)
-
-
-def read_queries(source: str, training: Table) -> Table:
-    return read_table(source, like=training.layout, labelled=False)

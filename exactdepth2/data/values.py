@@ -86,6 +86,9 @@ def patterns(grid: Grid, inputs: Sequence[int], layout: Layout) -> tuple[list[Pa
                 f"Note: in {grid.source}, column {shown(grid.name(column))} has values that the "
                 f"learner has not seen, which set none of its inputs: {listed(unseen)}."
             )
+        keys = Counter(map(loosely, values))
+        if column not in grid.declared and (alike := [v for v in values if keys[loosely(v)] > 1]):
+            notes.append(f"Note: {listed(alike)} look alike, but each is a category of its own.")
     return [tuple(chain(*row)) for row in zip(*parts, strict=True)], notes
 
 
@@ -93,15 +96,13 @@ def category_of(cell: str, values: Sequence[str], grid: Grid) -> str | None:
     if cell in values:
         return cell
     is_unspelt = grid.format == "python" and is_value(cell)  # 1.0 and True come to us as "1"
-    alike = [value for value in values if is_unspelt and are_alike(value, cell)]
+    alike = [value for value in values if is_unspelt and loosely(value) == loosely(cell)]
     return alike[0] if len(alike) == 1 else None
 
 
-def are_alike(one: str, other: str) -> bool:
-    """Whether these may be two spellings of one thing, as 1 and 1.0 are, or Yes and yes."""
-    if is_value(one) and is_value(other):
-        return bool(number(one) == number(other))
-    return folded(unquoted(one)) == folded(unquoted(other))
+def loosely(cell: str) -> str:
+    """What two spellings of one thing share, such as 1 and 1.0, or Yes and yes."""
+    return str(number(cell)) if is_value(cell) else folded(unquoted(cell))
 
 
 def are_numbers(grid: Grid, column: int) -> bool:
@@ -138,7 +139,8 @@ def category_columns(grid: Grid, inputs: Sequence[int], picked: str | None) -> s
 
 
 def categories_of(grid: Grid, column: int) -> tuple[str, ...]:
-    values = grid.spellings(column)
+    if not (values := grid.spellings(column)):
+        raise InputError(f"{grid.place(0, column)}: the column is empty; leave it out")
     if column not in grid.declared:
         values.sort(key=number if all(map(is_value, values)) else None)
     return tuple(values)

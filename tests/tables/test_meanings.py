@@ -157,6 +157,12 @@ def test_a_name_or_a_count_alone_makes_no_index(read, text):
     assert read(text).layout.inputs == 1
 
 
+def test_categories_that_look_alike_are_kept_apart_and_named(read):
+    table = read("c,y / red,1 / Red,0 / \u00e9,1 / e\u0301,0", categories="c")
+    assert table.xs == [[0, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]]
+    assert table.notes == ["Note: 'Red', 'red' look alike, but each is a category of its own."]
+
+
 def test_bars_separate_cells(read):
     assert read("2,5|1,5", labelled=False).xs == [[2.5, 1.5]]
 
