@@ -82,15 +82,17 @@ def test_ci_runs_the_readmes_test_command():
     assert command.strip() in (ROOT / ".ci" / "run").read_text()
 
 
-def test_the_readmes_first_command_prints_what_it_shows():
-    *_, command = blocks(PAGES[0], "sh")[0].split("&& .venv/bin/")
-    arguments = [sys.executable, "-m", *command.split()]
-    printed = subprocess.run(arguments, cwd=ROOT, capture_output=True, encoding="utf-8").stdout
-    assert printed == blocks(PAGES[0], "text")[0]
+def test_the_readmes_first_command_prints_what_it_shows(command):
+    *_, line = blocks(PAGES[0], "sh")[0].split("&& .venv/bin/exactdepth2")
+    Path("examples").symlink_to(ROOT / "examples")
+    status, printed, _ = command(line)
+    shown = blocks(PAGES[0], "text")[0]
+    assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+    assert (status, Path("iris.png").exists()) == (0, True)
 
 
-def test_the_map_from_the_paper_names_real_files():
-    text = (ROOT / "docs" / "paper.md").read_text("utf-8")
-    folders = [ROOT, ROOT / "exactdepth2", ROOT / "proofs_checks" / "symbolic"]
+@pytest.mark.parametrize("page", ["paper.md", "architecture.md"])
+def test_the_maps_name_real_files(page):
+    text = (ROOT / "docs" / page).read_text("utf-8")
     for name in re.findall(r"`([\w/]+\.py)`", text):
-        assert any((folder / name).exists() for folder in folders), name
+        assert (ROOT / name).exists() or (ROOT / "exactdepth2" / name).exists(), name

@@ -77,16 +77,10 @@ def test_a_failure_too_small_for_the_table_says_how_to_see_it(command):
     assert "0.000000 ≥ 0.000000 is false. More places" in result.out
 
 
-def test_every_claim_holds_on_iris(command):
-    result = command(
-        "check data --json --digits 6", data=(ROOT / "examples/iris_mm.csv").read_text()
-    )
-    report = result.json
-    counts = {name: (c["verdict"], c["checked"]) for name, c in report["claims"].items()}
-    assert counts == dict.fromkeys(counts, ("holds", 100)) | {"lemma-3.3": ("holds", 1)}
-    assert (result.status, report["total_loss"], report["blocks"]) == (0, "64.313170", 30_144)
-    lower, upper = map(Fraction, report["best_loss"].values())
-    assert 0 <= upper - lower < Fraction(1, 10**4)
+def test_the_report_on_iris_keeps_every_digit(command):
+    result = command("check data", data=(ROOT / "examples/iris_mm.csv").read_text())
+    released = (ROOT / "tests/data/release2/iris_check.txt").read_text("utf-8")
+    assert (result.status, result.out) == (0, released)
 
 
 def test_a_failure_gives_the_trial_both_sides_and_a_pointer(command):
