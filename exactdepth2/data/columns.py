@@ -73,7 +73,7 @@ def _require_no_index(grid: Grid, names: Sequence[str], inputs: list[int]) -> No
 
     if indices := list(filter(is_index, inputs)):
         name = names[indices[0]]
-        what = "has no name" if _UNNAMED.fullmatch(name) else f"is {shown(name)}, numbers the rows,"
+        what = "has no name" if _UNNAMED.fullmatch(name) else f"({shown(name)}) numbers the rows,"
         raise needing(
             f"{grid.source}, column {indices[0] + 1} {what} and may be an index",
             "pick other columns with --columns, or save with index=False (pandas) or "
@@ -110,7 +110,7 @@ def later_roles(grid: Grid, like: Layout, picks: Picks, labelled: bool) -> Roles
         known = f", which was {shown(like.label)} in the first table" if like.label else ""
         raise InputError(
             f"{grid.source}: it is not known which column is the label{known}; "
-            "give the table one, and name it with --label"
+            "name it with --label, or add it if the table has none"
         )
     return Roles(inputs, label)
 
@@ -161,6 +161,7 @@ def _by_name(
     """The inputs, the label, and a name that is absent, in which case there are no inputs."""
     labels = grid.named(like.label) if like.label else []
     label = labels[0] if len(labels) == 1 else None
+    label = like.label_position if like.label_position in labels else label
     same = [position for position in like.positions or () if position < len(names)]
     if [names[position] for position in same] == list(wanted):  # even where two share a name
         return same, label, None

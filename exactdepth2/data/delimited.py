@@ -210,7 +210,9 @@ def _header_and_body(
 
     def is_title(row: _TextRow) -> bool:
         is_short_row = len(row.cells) == padded and sum(map(is_value, row.cells)) > 1
-        has_words = any(_is_name(word) for cell in row.cells for word in cell.split())
+        is_short_row |= row.filled == 1 and row.cells[0] in [other.cells[0] for other in data]
+        words = (word for cell in row.cells for word in cell.split())
+        has_words = any(_is_name(word) and not _is_datum(word) for word in words)
         return has_words and not (filled <= row.filled <= padded or is_short_row)
 
     titles = list(takewhile(is_title, rows[:-1]))
@@ -258,14 +260,13 @@ def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
         if not is_value(cell):
             under = Counter(row[column] for row in others)
             has_answers = any(other.lower() in ANSWERS for other in under)
-            is_numeric = any(map(is_value, under)) or all(
-                _is_datum(other) or other.lower() in MISSING for other in under
-            )
             if cell in under or NOT_FINITE.fullmatch(cell) or (_is_datum(cell) and has_answers):
                 for_data += 1
-            elif is_numeric:
+            elif any(map(is_value, under)):  # a word above numbers outweighs all else
+                for_names += len(cells) if _is_name(cell) else 0
+            elif all(_is_datum(other) or other.lower() in MISSING for other in under):
                 for_names += _is_name(cell)
-            else:  # A word above other words proves little, even if it alone occurs only once.
+            else:  # a word above other words proves little, even if it alone occurs only once
                 lone += _is_name(cell) and min(under.values()) > 1
     if any(map(is_value, cells)):
         if not (_is_numbered(cells, others) or (lone and len(others) >= 10)):

@@ -15,7 +15,7 @@ from exactdepth2.rationals import rational, sequence, text
 def python_grid(xs: object, ys: object, name: str) -> Grid:
     """The rows of `xs`, which messages call `name`, each followed by its label if there are any."""
     keys, rows, is_frame = _rows(xs, name)
-    names = keys and [str(key) for key in keys]
+    names = [str(key) for key in keys] if keys else None
     if not rows or not rows[0]:
         raise InputError(f"{name} must have at least one pattern, of at least one input")
     for t, row in enumerate(rows):

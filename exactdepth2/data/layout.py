@@ -63,9 +63,13 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
     @classmethod
     def plain(cls, inputs: int, scale: fmpq | None = None) -> Self:
         """That of patterns without names."""
-        at = tuple(range(inputs))
         return cls(
-            (None,) * inputs, None, at, inputs + 1, None, inputs, scale=scale, format="python"
+            categories=(None,) * inputs,
+            positions=tuple(range(inputs)),
+            width=inputs + 1,
+            label_position=inputs,
+            scale=scale,
+            format="python",
         )
 
     @classmethod
@@ -88,13 +92,13 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
             at, width = inputs if at is None else at, inputs + 1
             positions = tuple(p for p in range(width) if p != at)
         return cls(
-            (None,) * inputs,
-            None if names is None else tuple(names),
-            positions,
-            width,
-            label if label is not None and position(label) is None else None,
-            at,
-            table.get("positive"),
+            categories=(None,) * inputs,
+            columns=None if names is None else tuple(names),
+            positions=positions,
+            width=width,
+            label=label if label is not None and position(label) is None else None,
+            label_position=at,
+            positive=table.get("positive"),
             scale=scale,
             flags={name: table[name] for name in ("label", "columns") if name in table},
         )

@@ -56,7 +56,8 @@ def declare(
     taken = {_identity(1): "standard output"}
     for source in inputs:
         if source is not None:
-            taken[_identity(0 if source == "-" else source)] = f"the input {source_name(source)}"
+            name = "standard input" if source == "-" else f"the input {source_name(source)}"
+            taken[_identity(0 if source == "-" else source)] = name
 
     def claim(path: FileName, kind: FileKind) -> None:
         if other := taken.get(_identity(path)):

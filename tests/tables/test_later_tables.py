@@ -36,6 +36,7 @@ SPLIT = {
     "whole queries": ("", "1,2,0,1 / 2,1,1,0", "0,2,9,1", "1,2,7,? / 2,0,7,1", "--columns 2,1"),
     "label first": ("", "1,2,0 / 0,1,1", "1,2,2", "0,2,1 / 1,1,1", "--label 1"),
     "names": ("y,a,b", "1,2,0 / 0,1,1", "1,2,2", "b,y,a / 1,0,2", "--label y"),
+    "one name twice": ("a,a,a", "1,2,0 / 0,1,1", "1,2,1", "1,2", ""),
     "scale": ("a,y", "0.5,1 / 1.5,0", "1,1", "0.7", "--scale auto"),
     "classes": ("a,y", "1,cat / 2,dog", "2,dog / 1,bird", "1", "--positive CAT"),
     "categories": ("a,b,y", "u,1,1 / v,2,0", "v,1,1 / ?,1,0", "u,2 / ?,1", "--categories a"),

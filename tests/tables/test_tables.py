@@ -34,6 +34,7 @@ def saved_by_numpy(**options):
 SAME = {
     "clean": CLEAN,
     "no header": BODY,
+    "names that are answers": "y,n,t\n" + BODY,
     "no last newline": CLEAN.strip(),
     "semicolons": CLEAN.replace(",", ";"),
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
@@ -153,6 +154,8 @@ def test_narrow_tables_of_points(text, points):
         (CLEAN, {"columns": "a,y"}, "picks the label"),
         ("1\n2\n", {}, "one column"),
         ("a,y\n", {}, "no rows"),
+        ("yes\nno,1,1\n", {}, "row 1: expected 3 cells"),
+        ("u,,\nu,1,1\n", {"categories": "1"}, "row 1, column 2: the value is missing"),
         ("a,y\nu,1\na,y\nv,0\n", {"categories": "a"}, "row 3 repeats the header"),
         (CLEAN.encode("utf-16"), {}, "not UTF-8"),
     ],
