@@ -13,7 +13,7 @@ from random import Random
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import NamedTuple
 
-from benchmarks.measure import OLDER, Cost, agree, dnf_table, labelled, ours, points, python
+from benchmarks.measure import PLAN, Cost, agree, dnf_table, labelled, ours, points, python
 from exactdepth2.learn.engine.blocks import COLLECTOR_THRESHOLDS
 
 
@@ -294,21 +294,23 @@ GROUPS = {
 
 def beside_the_older() -> Iterator[Row]:
     """For all that has been measured in both versions since this was last asked."""
-    while OLDER.measured:
-        work, cost = OLDER.measured.pop(0)
+    while PLAN.in_both:
+        work, cost = PLAN.in_both.pop(0)
         yield growth(f"{work}: this version against the older", cost, cost.older, 1.1)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=" ".join(GROUPS))
-    parser.add_argument("--beside", metavar="FOLDER", type=Path, help="an older version's source")
+    parser.add_argument("--beside", metavar="FPLAN", type=Path, help="an older version's source")
+    parser.add_argument("--once", action="store_true", help="repeat no measurement")
     given = parser.parse_args()
     if set(given.groups) - GROUPS.keys():
         parser.error(f"the groups are: {' '.join(GROUPS)}")
     if given.beside and not (given.beside / "exactdepth2").is_dir():
         parser.error(f"{given.beside} has no folder exactdepth2")
-    OLDER.folder = given.beside and given.beside.resolve()
+    PLAN.older = given.beside and given.beside.resolve()
+    PLAN.is_repeated = not given.once
     print("| work | measured | target |\n|---|---|---|")
     missed = False
     for name in given.groups or GROUPS:

@@ -27,14 +27,15 @@ class Cost:
 
 
 @dataclass
-class Older:
-    """A checkout of another version, and the work that was measured in both."""
+class Plan:
+    older: Path | None = None
+    """A checkout of another version."""
+    is_repeated: bool = True
+    in_both: list[tuple[str, Cost]] = field(default_factory=list)
+    """The work that has been measured in both versions."""
 
-    folder: Path | None = None
-    measured: list[tuple[str, Cost]] = field(default_factory=list)
 
-
-OLDER = Older()
+PLAN = Plan()
 
 
 def agree(first: object, second: object) -> None:
@@ -51,14 +52,15 @@ def python(
     itself prints its `seconds`.
     """
     table = "".join(",".join(map(str, row)) + "\n" for row in rows).encode()
-    folders = [HERE, OLDER.folder] if name and OLDER.folder else [HERE]
+    folders = [HERE, PLAN.older] if name and PLAN.older else [HERE]
+    repeats = repeats if PLAN.is_repeated else 1
     turns = [[_once(folder, arguments, table) for folder in folders] for _ in range(repeats)]
     cost, *older = (min(runs, key=lambda run: run.cpu) for runs in zip(*turns, strict=True))
     if older:
         for key in _RESULTS:
             agree(cost.output.get(key), older[0].output.get(key))
         cost = replace(cost, older=older[0])
-        OLDER.measured.append((name, cost))
+        PLAN.in_both.append((name, cost))
     return cost
 
 
