@@ -10,8 +10,7 @@ from contextlib import suppress
 
 from benchmarks.clients import LITERAL, SAMPLER, client, judged
 from exactdepth2.conformance import suite
-from exactdepth2.conformance.accuracy import Accuracy
-from exactdepth2.conformance.cases import TooHard, adapt
+from exactdepth2.conformance.cases import Accuracy, TooHard, adapt
 
 SAMPLES = 100_000
 SAMPLER_BUGS = {"threshold at 0": (">= 0.5", ">= 0"), "box at C": ("(C + 0.5)", "C")}

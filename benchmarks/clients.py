@@ -5,8 +5,7 @@ import warnings
 from pathlib import Path
 
 from exactdepth2 import InputError
-from exactdepth2.conformance.play import play
-from exactdepth2.conformance.protocol import ClientError
+from exactdepth2.conformance.protocol import ClientError, play
 from exactdepth2.conformance.validation import check_blocks
 from exactdepth2.conformance.validation_report import Validation
 from exactdepth2.data.json_files import parse_json

@@ -10,7 +10,7 @@ from collections import Counter
 from benchmarks.clients import LITERAL, client
 from exactdepth2.conformance import suite
 from exactdepth2.conformance.diagnosis import diagnose
-from exactdepth2.conformance.play import play
+from exactdepth2.conformance.protocol import play
 
 _EXPONENT = "np.exp(self.eta * error * self.h)"
 _POWER = "self.eta ** (error * self.h)"

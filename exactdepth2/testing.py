@@ -12,7 +12,7 @@ from exactdepth2.conformance.cases import Fixture
 from exactdepth2.conformance.comparison import compare
 from exactdepth2.conformance.fixtures import add_fixture, fixtures
 from exactdepth2.conformance.problems import ONLINE
-from exactdepth2.conformance.strategies import cases, sequences
+from exactdepth2.conformance.selection import cases, sequences
 from exactdepth2.conformance.validation import assert_conforms, validate
 from exactdepth2.errors import needing_extra
 

@@ -8,9 +8,9 @@ from flint import arb, fmpq
 
 from exactdepth2 import limits
 from exactdepth2.conformance import protocol
-from exactdepth2.conformance.accuracy import TIGHTEST
+from exactdepth2.conformance.cases import TIGHTEST
 from exactdepth2.conformance.clients import Client, connected
-from exactdepth2.conformance.problems import NOT_IN_THE_PROTOCOL, Problem
+from exactdepth2.conformance.problems import OWN_CODE, Problem
 from exactdepth2.conformance.protocol import ClientError, ClientTrial, Listing, cuts
 from exactdepth2.data.tables import Table
 from exactdepth2.errors import InputError, LimitError
@@ -44,7 +44,7 @@ _JUDGING_BYTES = 5_000
 _FROM_LOSSES_ALONE = ("theorem-3.2", "volume-bound", "neuron-bound", "lemma-3.3")
 
 
-@shows_settings(without=NOT_IN_THE_PROTOCOL)
+@shows_settings(without=OWN_CODE)
 def audit(
     make: Client,
     xs: Table | Iterable[Iterable[Number]],

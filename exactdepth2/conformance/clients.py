@@ -1,16 +1,24 @@
 """A client is a command, or a function that makes a Python learner. Both answer the protocol."""
 
+import json
 import os
+import selectors
+import signal
+import subprocess
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from math import inf
+from math import comb, inf
 from operator import index
 from typing import Any, TypeAlias
 
-from exactdepth2.conformance.process import ProcessClient
+from exactdepth2 import limits
+from exactdepth2.conformance.model import step_cost
 from exactdepth2.conformance.protocol import ClientError, ListedBlock
+from exactdepth2.data.json_files import parse_json
 from exactdepth2.enclosure import Enclosure
-from exactdepth2.errors import InputError, shown
+from exactdepth2.errors import InputError, LimitError, shown
+from exactdepth2.paper.lemmas import most_cells
 from exactdepth2.rationals import fraction
 
 Make: TypeAlias = Callable[[dict[str, Any]], Any]
@@ -95,3 +103,173 @@ def _plain(number: str) -> int | float:
     """What NumPy code can compute with. The tolerance allows for the rounding."""
     value = fraction(number)
     return value.numerator if value.denominator == 1 else float(value)
+
+
+_GRACE_SECONDS = 2.0
+"""How long a client has to exit, once its input or its output has ended."""
+_STEPS_PER_TIMEOUT = 500
+_TAIL_BYTES, _TAIL_LINES = 800, 6
+_SURPLUS = "the client wrote more lines than it was asked for; send logs to standard error"
+
+
+class ProcessClient:
+    """Runs `command` without a shell. After an error, a fresh process gets the next request."""
+
+    def __init__(self, command: Sequence[str], timeout: float) -> None:
+        self._command, self._timeout = command, timeout
+        self._process: _Process | None = _Process(command)
+        self._boxes, self._d, self._patterns = 0, 1, set[tuple[str, ...]]()
+
+    def ask(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        process = self._process = self._process or _Process(self._command)
+        try:
+            return _parsed(process.exchange(request, self._seconds_for(request)))
+        except ClientError as error:
+            self.kill()
+            raise ClientError(f"{error}{process.log_tail()}") from None
+
+    def finish(self) -> None:
+        """A surplus line that comes late passes for the next reply, so it may show only here."""
+        if process := self._process:
+            process.stdin.close()
+            process.await_exit()
+            self.kill()
+            if process.output:
+                raise ClientError(_SURPLUS + process.log_tail())
+
+    def kill(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+
+    def _seconds_for(self, request: Mapping[str, Any]) -> float:
+        """A timeout that suits the small cases must not fail a slow client on the large ones."""
+        if is_new := "protocol" in request:
+            self._d = request["d"] or 1
+            self._boxes = comb(request.get("N", self._d), self._d) if request["d"] else 0
+            self._patterns = set(map(tuple, request.get("points") or request.get("xs") or ()))
+        self._patterns |= {tuple(request[key]) for key in ("x", "query") if key in request}
+        last = len(self._patterns)
+        blocks = sum(most_cells(self._d, t) for t in (range(1, last + 1) if is_new else [last]))
+        steps = self._boxes * blocks * step_cost(self._d)
+        return self._timeout * max(1, steps // _STEPS_PER_TIMEOUT)
+
+
+def _parsed(line: str) -> dict[str, Any]:
+    try:
+        reply = parse_json(line)
+    except (InputError, LimitError) as error:
+        raise ClientError(f"the client answered {shown(line)}: {error}") from None
+    if not isinstance(reply, dict):
+        raise ClientError(f"the client answered {shown(line)}, which is not a JSON object")
+    return reply
+
+
+class _Process:
+    """One life of a client. Its three pipes are served together, so that none can block us."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        if os.name != "posix":
+            raise InputError("running a client needs Linux or macOS; on Windows use WSL")
+        pipe = subprocess.PIPE
+        try:
+            # In a session of its own, the client and its children can be killed as one group.
+            child = subprocess.Popen(
+                command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"cannot start {shown(command[0])}: {getattr(error, 'strerror', error)}; "
+                "give a program and its arguments as separate words"
+            ) from None
+        self._child, self.output = child, bytearray()
+        pipes: list[Any] = [child.stdin, child.stdout, child.stderr]
+        self.stdin, self._stdout, stderr = pipes
+        os.set_blocking(self.stdin.fileno(), False)
+        self._selector = selectors.PollSelector()
+        self._selector.register(self._stdout, selectors.EVENT_READ)
+        self._selector.register(stderr, selectors.EVENT_READ)
+        self._unsent, self._log = memoryview(b""), b""
+        self._has_line = self._output_ended = False
+
+    def exchange(self, request: Mapping[str, Any], seconds: float) -> str:
+        """Send one line, and return the one line that answers it."""
+        deadline, op = time.monotonic() + seconds, request["op"]
+        most = limits.BLOCKS_LINE_BYTES if op == "blocks" else limits.PROTOCOL_LINE_BYTES
+        self._has_line = False
+        self._serve(0)
+        if self.output:
+            raise ClientError(_SURPLUS)
+        self._unsent = memoryview(json.dumps(request, separators=(",", ":")).encode() + b"\n")
+        self._selector.register(self.stdin, selectors.EVENT_WRITE)
+        while self._unsent or not self._has_line:
+            if self._output_ended:
+                raise ClientError(f"the client {self._fate()} before it answered")
+            if time.monotonic() > deadline:
+                raise ClientError(
+                    f"the client did not answer {op} within {seconds:g} s; "
+                    "it must read each request, end each reply with a newline, and flush it"
+                )
+            # A dead client's children can hold its output open, so look at the process too.
+            exited = self._child.poll() is not None
+            if not self._serve(0.05) and exited:
+                self._output_ended = True
+            if len(self.output) > most:
+                raise ClientError(f"the client wrote over {most:,} bytes for one request")
+        line, _, surplus = self.output.partition(b"\n")
+        if surplus:
+            raise ClientError(_SURPLUS)
+        self.output.clear()
+        return line.decode(errors="replace").strip()
+
+    def await_exit(self) -> None:
+        """Give the client a moment to exit, and take in its last words."""
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while time.monotonic() < deadline and len(self.output) < limits.PROTOCOL_LINE_BYTES:
+            exited = self._child.poll() is not None
+            if not self._serve(0 if exited else 0.002) and exited:
+                return
+
+    def kill(self) -> None:
+        # For a group that has already ended, macOS may raise PermissionError.
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._child.pid, signal.SIGKILL)
+        with self._child, self._selector:  # These wait for it, and close the pipes.
+            self._child.wait()
+            self._serve(0)
+
+    def log_tail(self) -> str:
+        """The last lines of standard error, with nothing that a terminal would act on."""
+        text = self._log.decode(errors="replace").replace("\r\n", "\n").expandtabs(4).rstrip()
+        escaped = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+        lines = escaped[-_TAIL_BYTES:].splitlines()[-_TAIL_LINES:]
+        return "".join(f"\n  | {line}" for line in lines)
+
+    def _serve(self, seconds: float) -> bool:
+        """Move a chunk through each pipe that is ready, and say whether any was."""
+        ready = self._selector.select(seconds)
+        for key, _ in ready:
+            if key.fileobj is self.stdin:
+                try:
+                    self._unsent = self._unsent[os.write(key.fd, self._unsent) :]
+                except BrokenPipeError:  # What became of the client shows on its output.
+                    self._unsent = memoryview(b"")
+                if not self._unsent:
+                    self._selector.unregister(key.fileobj)
+            elif not (chunk := os.read(key.fd, 65_536)):
+                self._selector.unregister(key.fileobj)
+                self._output_ended |= key.fileobj is self._stdout
+            elif key.fileobj is self._stdout:
+                self.output += chunk
+                self._has_line |= b"\n" in chunk
+            else:
+                self._log = (self._log + chunk)[-_TAIL_BYTES:]
+        return bool(ready)
+
+    def _fate(self) -> str:
+        self.await_exit()
+        if (status := self._child.poll()) is None:
+            return "closed its standard output"
+        if status < 0:
+            return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        return f"exited with status {status}"

@@ -8,15 +8,13 @@ from typing import Any, Unpack
 
 from flint import fmpq
 
-from exactdepth2.conformance.accuracy import Accuracy
 from exactdepth2.conformance.audit import loss_bound
-from exactdepth2.conformance.cases import Fixture, accuracy_on, solve
+from exactdepth2.conformance.cases import Accuracy, Fixture, accuracy_on, solve
 from exactdepth2.conformance.clients import exact_value
-from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
-from exactdepth2.conformance.fixture_files import written
-from exactdepth2.conformance.play import Answer, ErrorSeries, Played, error_series, judged
-from exactdepth2.conformance.problems import NOT_IN_THE_PROTOCOL, read_problem
-from exactdepth2.conformance.wording import describe_difference, explain, figures
+from exactdepth2.conformance.diagnosis import Diagnosis, diagnose, explain
+from exactdepth2.conformance.fixtures import written
+from exactdepth2.conformance.problems import OWN_CODE, read_problem
+from exactdepth2.conformance.protocol import Answer, Played, describe_difference, figures, judged
 from exactdepth2.data.tables import Table, read_predictions
 from exactdepth2.data.text import FileName, source_name
 from exactdepth2.errors import InputError, in_flags
@@ -35,7 +33,6 @@ _ROUNDED_PLACES = range(2, 13)
 class Comparison:
     """The result of `compare`. It is true if the column `agrees`, and prints as the command."""
 
-    name: str
     settings: Mapping[str, object]
     case: Fixture
     answers: Sequence[Answer]
@@ -69,9 +66,9 @@ class Comparison:
     def __str__(self) -> str:
         return "\n".join([describe(self.settings), "", *self._verdict(), *self._bound()])
 
-    def errors(self) -> tuple[list[ErrorSeries], str]:
+    def errors(self) -> tuple[list[Any], str]:
         """What `plot` draws."""
-        return [error_series(self.name, self.answers[: self.judged])], "trial"
+        return [Played(self.case, "", tuple(self.answers[: self.judged])).errors()], "trial"
 
     def to_dict(self) -> dict[str, Any]:
         """What `compare --json` prints, less its `format` and `version`."""
@@ -140,7 +137,7 @@ class Comparison:
             yield f"The bound on these predictions' total loss ({name}) {ending}."
 
 
-@shows_settings(without=NOT_IN_THE_PROTOCOL)
+@shows_settings(without=OWN_CODE)
 def compare(
     predictions: FileName | Iterable[Number],
     xs: Table | Iterable[Iterable[Number]],
@@ -177,7 +174,7 @@ def compare(
         case = replace(case, tolerance=accuracy.tolerance, allowances={})
     answers = [judged(case, trial, actual) for trial, actual in enumerate(values, 1)]
     count = sum(bool(accuracy.tolerance) or a.tolerance <= accuracy.loosest for a in answers)
-    result = Comparison(name, stated | claimed.to_json(), case, answers, count)
+    result = Comparison(stated | claimed.to_json(), replace(case, id=name), answers, count)
     if result.divergence:
         _find_the_cause(result)
     with keeping("verdict", lambda: 1, lambda: result):

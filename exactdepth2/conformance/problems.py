@@ -23,7 +23,8 @@ from exactdepth2.rationals import Number, rational, text
 
 KINDS = ("cells", "neuron", "depth2", "batch")
 ONLINE = ("neuron", "depth2")
-NOT_IN_THE_PROTOCOL = ("rule", "prior")
+OWN_CODE = ("rule", "prior")
+"""The settings that the protocol cannot send."""
 DIGITS = 30
 """The decimal places of an expected prediction."""
 

@@ -1,17 +1,21 @@
-"""The requests of protocol 1, and what their replies must look like. See docs/fixtures.md."""
+"""Protocol 1: its requests, and how the replies are read and judged. See docs/fixtures.md."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from flint import fmpq
+from flint import arb, fmpq
 from msgspec import Struct
 
-from exactdepth2.conformance.problems import Answers, Problem
+from exactdepth2.conformance.cases import DOUBLES, Fixture
+from exactdepth2.conformance.problems import Answers, Place, Problem
 from exactdepth2.data.json_files import convert
 from exactdepth2.errors import InputError, LimitError, shown
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.algorithm import Pattern
-from exactdepth2.rationals import text
+from exactdepth2.precision import ZERO
+from exactdepth2.rationals import significant, text
 
 PROTOCOL = 1
 
@@ -162,3 +166,97 @@ def _read(reply: Mapping[str, Any], shape: type[T]) -> T:
         return convert(reply, shape)
     except (ValueError, LimitError) as error:
         raise ClientError(f"the client answered {shown(reply)}: {error}") from None
+
+
+class Answer(NamedTuple):
+    """A value is None where only the other side has that cell, or that τ."""
+
+    place: Place
+    expected: fmpq | None
+    actual: fmpq | None
+    error: fmpq | None
+    tolerance: fmpq
+
+    @property
+    def agrees(self) -> bool:
+        return self.error is not None and self.error <= self.tolerance
+
+
+@dataclass(frozen=True, eq=False)
+class Played:
+    """`status` is passed, failed, error, declined (by the client) or skipped (by us).
+
+    The last three have a `reason`, and so has a failure that ended in an error.
+    """
+
+    case: Fixture
+    status: str
+    answers: tuple[Answer, ...] = ()
+    reason: str = ""
+    seconds: float = 0
+    offers_blocks: bool = False
+
+    @property
+    def difference(self) -> Answer:
+        """The first wrong answer of a case that failed."""
+        return next(answer for answer in self.answers if not answer.agrees)
+
+    def errors(self) -> tuple[str, list[fmpq | None], list[fmpq]]:
+        """For a picture: a name, and each answer's error and tolerance."""
+        return self.case.id, [a.error for a in self.answers], [a.tolerance for a in self.answers]
+
+
+def judged(case: Fixture, place: Place, actual: fmpq | None) -> Answer:
+    expected = case.expected.get(place)
+    ours, theirs = or_empty(case, expected, actual)
+    error = None if ours is None or theirs is None else abs(theirs - ours) / case.problem.unit
+    return Answer(place, expected, actual, error, case.tolerance_at(place))
+
+
+def or_empty(case: Fixture, ours: Any, theirs: fmpq | None) -> tuple[Any, fmpq | None]:
+    """Two answers, with a volume of 0 for a cell that one side may be forgiven for lacking.
+
+    An inexact client may miss a thin cell. Single precision may also find one that is not there.
+    """
+    if case.problem.kind == "cells" and case.accuracy != DOUBLES:
+        return ZERO if ours is None and case.accuracy.is_single else ours, theirs or ZERO
+    return ours, theirs
+
+
+def play(case: Fixture, ask: Ask) -> Played:
+    answers: list[Answer] = []
+    began, status, reason, offers_blocks = time.monotonic(), "passed", "", False
+    try:
+        if case.problem.is_online:
+            offers_blocks = start(ask, case.problem)
+            for trial, (x, y) in enumerate(case.problem.examples, 1):
+                answers.append(judged(case, trial, predict(ask, x)))
+                update(ask, y)
+        else:
+            given = answers_at_once(ask, case.problem)
+            answers = [judged(case, at, given.get(at)) for at in sorted({*case.expected, *given})]
+    except Declined as refusal:
+        status, reason = "declined", str(refusal)
+    except ClientError as error:
+        status, reason = "error", str(error)
+    # Weights that have gone wrong may overflow later. The wrong answer tells more.
+    if not all(answer.agrees for answer in answers):
+        status = "failed"
+    return Played(case, status, tuple(answers), reason, time.monotonic() - began, offers_blocks)
+
+
+def describe_difference(problem: Problem, answer: Answer) -> str:
+    if isinstance(answer.place, str):
+        place = f"cell {shown(answer.place)}"
+    else:
+        place = f"trial {answer.place}" if problem.is_online else f"tau = {answer.place - 1}"
+    lacking = "no finite number" if problem.is_online else "none"
+    expected, actual = (lacking if v is None else figures(v) for v in answer[1:3])
+    return f"{place}: expected {expected}, got {actual}"
+
+
+def figures(value: fmpq | arb, count: int = 12) -> str:
+    """To `count` significant figures. A weight's ball can be too small for a rational to hold."""
+    if isinstance(value, arb):
+        value = value.mid().fmpq() if abs(value) > arb("1e-999") else fmpq(0)
+    return f"{significant(value, count):g}"

@@ -1,26 +1,25 @@
-"""Which cases are played or written: those of the variants that a client implements."""
+"""Which cases a client gets: those of the variants that it implements, stored or random."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from fractions import Fraction
 from itertools import count
 from time import monotonic
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, Unpack
 
 from exactdepth2.conformance import suite
 from exactdepth2.conformance.cases import Fixture, make_case
-from exactdepth2.conformance.draws import RULES, TOP_FAN_IN, TOP_LEVEL, Chooser, draw_any
+from exactdepth2.conformance.draws import RULES, TOP_FAN_IN, TOP_LEVEL, draw_any, draw_example
 from exactdepth2.conformance.faults import FAULTS
-from exactdepth2.conformance.fixture_files import read_cases
-from exactdepth2.conformance.problems import KINDS, Problem
+from exactdepth2.conformance.problems import KINDS, ONLINE, Problem
 from exactdepth2.conformance.symptoms import catches
-from exactdepth2.data.text import FileName
 from exactdepth2.dice import Dice
-from exactdepth2.errors import InputError, shown
-from exactdepth2.learn.settings import Options
+from exactdepth2.errors import InputError, needing_extra, shown
+from exactdepth2.learn.settings import Options, resolve, shows_settings
 from exactdepth2.paper.transfers import TRANSFERS
 from exactdepth2.progress import track
-from exactdepth2.rationals import json_integer
+from exactdepth2.rationals import fraction, json_integer
 
 Several: TypeAlias = str | int | Iterable[str | int] | None
 """What a flag that may be repeated is in Python: one value, or a list of them."""
@@ -103,7 +102,7 @@ def pins(passed: set[Traits], declined: set[Traits], level: int = 0) -> list[lis
     return [pin for part in parts for pin in pins(part, declined, level + 1)]
 
 
-def draw_chosen(source: Chooser, choice: Choice, level: int = 0) -> tuple[str, Problem]:
+def draw_chosen(dice: Dice, choice: Choice, level: int = 0) -> tuple[str, Problem]:
     """A random problem, and the start of an id for it."""
     allowed: dict[str, dict[str, list[int]]] = {}
     for kind in KINDS:
@@ -113,10 +112,10 @@ def draw_chosen(source: Chooser, choice: Choice, level: int = 0) -> tuple[str, P
                 allowed.setdefault(kind, {})[name] = ds
     if not allowed:
         raise InputError(f"no case is of the kind chosen: {' '.join(choice.flags())}")
-    kind = source.choice(list(allowed))
-    name = source.choice(list(allowed[kind]))
-    d = source.choice(allowed[kind][name]) if choice.d else None
-    problem = draw_any(source, kind, RULES[name], level, d)
+    kind = dice.choice(list(allowed))
+    name = dice.choice(list(allowed[kind]))
+    d = dice.choice(allowed[kind][name]) if choice.d else None
+    problem = draw_any(dice, kind, RULES[name], level, d)
     return kind if kind == "cells" else f"{kind}-{name}", problem
 
 
@@ -135,28 +134,24 @@ class Selection:
     choice: Choice
     hard: bool = False
     seed: int = 0
-    fixtures: FileName | None = None
+    stored: Sequence[Fixture] | None = None
     fuzz: float | None = None
     ids: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, object]:
-        source = {"fixtures": self.fixtures and str(self.fixtures), "fuzz": self.fuzz}
-        seed = None if self.fixtures else json_integer(self.seed)
+        seed = json_integer(self.seed) if self.stored is None else None
         filters = {"hard": self.hard, "ids": list(self.ids), "flags": list(self.flags)}
-        return {**source, "seed": seed, **filters, **self.choice.to_json()}
+        return {"fuzz": self.fuzz, "seed": seed, **filters, **self.choice.to_json()}
 
     def cases(self, heading: str) -> Iterator[Fixture]:
         if self.fuzz:
             found = self._fuzzed(self.fuzz)
-        elif self.fixtures is not None:
-            found = iter(track(read_cases(self.fixtures), heading))
+        elif self.stored is not None:
+            found = iter(track(self.stored, heading))
         else:
             names = [name for name in suite.ids() if self._wants(name, suite.is_hard(name))]
-            if any(self.choice):
-                names = [
-                    n for n in names if self.choice.allows(Traits.of(next(suite.drafts(n, 0))))
-                ]
+            names = [n for n in names if self.choice.allows(Traits.of(next(suite.drafts(n, 0))))]
             found = (suite.case(name, self.seed) for name in track(names, heading))
         return (
             case
@@ -176,3 +171,52 @@ class Selection:
         for percent in track(range(1, 101), "Fuzzing"):
             while monotonic() < began + seconds * percent / 100:
                 yield next(fresh)
+
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import DrawFn, SearchStrategy
+
+
+def cases(*, model: str | None = None, transfer: str | None = None) -> "SearchStrategy[Fixture]":
+    """Small on-line cases for `assert_conforms`, none of them hard; any model or transfer."""
+    with needing_extra("testing", "exactdepth2.testing.cases"):
+        from hypothesis import strategies
+    choice = Choice.read(words(model, "model", ONLINE) or ONLINE, transfer, None, None)
+
+    @strategies.composite
+    def case(draw: "DrawFn") -> Fixture:
+        _, problem = draw_chosen(_Drawing(draw), choice)
+        return make_case(f"drawn-{problem.fingerprint()}", problem)
+
+    return case().filter(lambda case: not case.hazards)
+
+
+@shows_settings()
+def sequences(
+    inputs: int, *, max_trials: int = 10, **settings: Unpack[Options]
+) -> "SearchStrategy[list[tuple[list[Fraction], Fraction]]]":
+    """Lists of examples (x, y) that ``Learner(inputs, **settings)`` accepts."""
+    with needing_extra("testing", "exactdepth2.testing.sequences"):
+        from hypothesis import strategies
+    resolved = resolve(inputs, settings)
+    if resolved.rule.transfer.name not in TRANSFERS:
+        raise InputError(f"labels can be drawn only for {', '.join(TRANSFERS)}")
+
+    @strategies.composite
+    def example(draw: "DrawFn") -> tuple[list[Fraction], Fraction]:
+        x, y = draw_example(_Drawing(draw), resolved)
+        return list(map(fraction, x)), fraction(y)
+
+    return strategies.lists(example(), min_size=1, max_size=max_trials)
+
+
+class _Drawing(Dice):
+    """Hypothesis throws these, so that it can make a failure smaller."""
+
+    def __init__(self, draw: "DrawFn") -> None:
+        self._draw = draw
+
+    def between(self, least: int, most: int) -> int:
+        from hypothesis.strategies import integers
+
+        return self._draw(integers(least, most))

@@ -13,12 +13,9 @@ from flint import fmpq
 from msgspec.structs import replace
 
 from exactdepth2.conformance import protocol
-from exactdepth2.conformance.accuracy import DOUBLES
-from exactdepth2.conformance.cases import Fixture
+from exactdepth2.conformance.cases import DOUBLES, Fixture, share_deviation
 from exactdepth2.conformance.model import Model, TooLarge
-from exactdepth2.conformance.noise import share_deviation
-from exactdepth2.conformance.protocol import Ask, ClientTrial, Key, Listing, cuts
-from exactdepth2.conformance.wording import figures
+from exactdepth2.conformance.protocol import Ask, ClientTrial, Key, Listing, cuts, figures
 from exactdepth2.paper.algorithm import Pattern, WeightedBlock
 from exactdepth2.paper.reals import Real, total
 from exactdepth2.precision import ONE, ZERO, precision
@@ -26,8 +23,6 @@ from exactdepth2.precision import ONE, ZERO, precision
 Weights: TypeAlias = dict[Key, tuple[Real, Real]]
 
 _BITS = 256
-_SLIGHT_SHARE, _SLIGHT_FLOOR = fmpq(1, 10**6), fmpq(1, 10**25)
-"""A tiny weight is slightly wrong if it is off by this part of itself, and by more than that."""
 _STEPS = {"projections": "first weights", "initialisation": "first weights"}
 _STEPS |= {"volume": "split", "normalisation": "update"}
 
@@ -39,7 +34,7 @@ class Stage(NamedTuple):
     block: Key | None
     detail: str
     is_slight: bool = False
-    """Within the tolerance, though it may come to matter."""
+    """A block that only one side has, but so thin that it may never matter."""
 
     @property
     def step(self) -> str:
@@ -143,10 +138,10 @@ class _Follower:
             share, other = ours.get(key), listing[key].volume if key in listing else None
             room = self.tolerance + (share_deviation(share or ZERO, samples) if samples else 0)
             is_close = abs((share or ZERO) - (other or ZERO)) <= room
-            if share is None or other is None:
-                yield self._stage("split", key, "its part of the box", share, other, is_close)
-            elif not is_close:
-                yield self._stage("volume", key, "its part of the box", share, other, False)
+            name = "split" if share is None or other is None else "volume"
+            if name == "split" or not is_close:
+                stage = self._stage(name, key, "its part of the box", share, other)
+                yield stage._replace(is_slight=is_close)
 
     def _prediction(self, blocks: Sequence[WeightedBlock], y_hat: fmpq) -> Stage | None:
         z, phi = self.rule.weighted_sum(blocks), self.rule.transfer.phi
@@ -162,7 +157,7 @@ class _Follower:
 
     def _update(self, ours: Weights, after: Listing) -> Iterator[Stage]:
         for stage in self._weights("update", ours, after):
-            is_scale = not stage.is_slight and self._is_only_scaled(ours, after)
+            is_scale = self._is_only_scaled(ours, after)
             yield stage._replace(name="normalisation") if is_scale else stage
 
     def _is_only_scaled(self, ours: Weights, listing: Listing) -> bool:
@@ -173,24 +168,20 @@ class _Follower:
         own = [total(pair[s] for pair in ours.values()) for s in (0, 1)]
         a, b = (theirs / ours if ours > 0 else ZERO for theirs, ours in zip(sums, own, strict=True))
         scaled = {key: (a * plus, b * minus) for key, (plus, minus) in ours.items()}
-        return all(stage.is_slight for stage in self._weights("", scaled, listing))
+        return not self._weights("", scaled, listing)
 
     def _weights(self, name: str, ours: Weights, listing: Listing) -> list[Stage]:
-        """The first weight that is wrong, or else the first that is slightly so."""
-        found, theirs = list[Stage](), _weights_of(listing)
+        """The first weight that is wrong, if any is."""
+        theirs = _weights_of(listing)
         for key in sorted(ours.keys() | theirs.keys()):
             pairs = ours.get(key, (ZERO, ZERO)), theirs.get(key, (ZERO, ZERO))
             for quantity, expected, actual in zip(('"plus"', '"minus"'), *pairs, strict=True):
                 error, listed = abs(actual - expected), actual if key in theirs else None
                 if error > self.tolerance and error > self.tolerance * expected:
-                    return [self._stage(name, key, quantity, expected, listed, False)]
-                if not found and error > _SLIGHT_SHARE * expected + _SLIGHT_FLOOR:
-                    found = [self._stage(name, key, quantity, expected, listed, True)]
-        return found
+                    return [self._stage(name, key, quantity, expected, listed)]
+        return []
 
-    def _stage(
-        self, name: str, key: Key, quantity: str, expected: Real, actual: Real, is_slight: bool
-    ) -> Stage:
+    def _stage(self, name: str, key: Key, quantity: str, expected: Real, actual: Real) -> Stage:
         """A value is None on the side that lacks the block."""
         block = f"block {list(key[0])}" + (f' "{key[1]}"' if key[1] else "")
         if expected is None:
@@ -198,10 +189,9 @@ class _Follower:
         elif actual is None:
             detail = f"{block} is missing; {quantity} should be {figures(expected)}"
         else:
-            detail = (
-                f"in {block}, {quantity} should be {figures(expected)}, and is {figures(actual)}"
-            )
-        return Stage(name, self.trial, key, detail, is_slight)
+            ours, theirs = figures(expected), figures(actual)
+            detail = f"in {block}, {quantity} should be {ours}, and is {theirs}"
+        return Stage(name, self.trial, key, detail)
 
 
 def _in_boxes(listing: Listing) -> Listing:

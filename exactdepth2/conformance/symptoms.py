@@ -7,12 +7,11 @@ from typing import Any
 
 from flint import fmpq
 
-from exactdepth2.conformance.accuracy import TIGHTEST
-from exactdepth2.conformance.cases import Fixture
+from exactdepth2.conformance.cases import TIGHTEST, Fixture
 from exactdepth2.conformance.faults import Blocks, Fault, Step
 from exactdepth2.conformance.model import Model, TooLarge
-from exactdepth2.conformance.play import Answer, Played, or_empty
 from exactdepth2.conformance.problems import Answers, Place
+from exactdepth2.conformance.protocol import Answer, Played, or_empty
 from exactdepth2.errors import LimitError
 from exactdepth2.paper.reals import Real, sign
 from exactdepth2.precision import ONE, ZERO, Attempt, decide

@@ -1,34 +1,33 @@
 """A whole validation: play the cases, find where the failures go wrong, and shrink a few."""
 
+import time
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from math import inf
 
-from exactdepth2.conformance.accuracy import Accuracy
-from exactdepth2.conformance.cases import Fixture, TooHard, adapt
-from exactdepth2.conformance.clients import (
-    Client,
-    Make,
-    ObjectClient,
-    command_of,
-    connected,
-    seconds,
-)
+from flint import fmpq
+
+from exactdepth2.conformance import clients
+from exactdepth2.conformance.cases import TIGHTEST, Accuracy, Fixture, TooHard, adapt, make_case
 from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
 from exactdepth2.conformance.faults import FAULTS
-from exactdepth2.conformance.play import Played, play
-from exactdepth2.conformance.problems import ONLINE
-from exactdepth2.conformance.protocol import Ask, ClientError, Declined
+from exactdepth2.conformance.fixtures import read_cases
+from exactdepth2.conformance.problems import ONLINE, Problem, pose
+from exactdepth2.conformance.protocol import Ask, ClientError, Declined, Played, play
 from exactdepth2.conformance.selection import Choice, Selection, Several, words
-from exactdepth2.conformance.shrink import shrink
 from exactdepth2.conformance.stages import Stage, first_stage
 from exactdepth2.conformance.symptoms import reproduces
 from exactdepth2.conformance.validation_report import Finding, Validation
 from exactdepth2.data.text import FileName
-from exactdepth2.errors import InputError
+from exactdepth2.errors import InputError, LimitError
+from exactdepth2.geometry.arrangement import input_range
+from exactdepth2.learn.settings import Options
+from exactdepth2.paper.algorithm import Pattern
+from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.progress import track
-from exactdepth2.rationals import Number, integer
+from exactdepth2.rationals import Number, fraction, integer
 from exactdepth2.stops import keeping
 
 _ERRORS_IN_A_ROW = _TIMEOUTS_OF_PATIENCE = _MOST_SHRUNK = 3
@@ -37,7 +36,7 @@ _STEPS_ON_A_FAILURE, _STEPS_ON_A_PASS = 100_000, 50
 
 
 def validate(
-    client: Client,
+    client: clients.Client,
     *,
     model: Several = None,
     transfer: Several = None,
@@ -68,18 +67,18 @@ def validate(
         choice._replace(model=choice.model or ONLINE) if callable(client) else choice,
         bool(hard),
         integer(seed or 0, "the seed"),
-        fixtures,
-        None if fuzz is None else seconds(fuzz, "fuzz"),
+        None if fixtures is None else read_cases(fixtures),
+        None if fuzz is None else clients.seconds(fuzz, "fuzz"),
         words(id, "id"),
         words(flag, "fault", list(FAULTS)),
     )
     accuracy, cases = Accuracy.read(tolerance, precision, samples), selection.cases("Validating")
-    command = None if callable(client) else command_of(client)
-    settings = {"command": command, **selection.to_json(), "timeout": timeout}
-    report = Validation(settings | accuracy.to_json(), accuracy, forbids_skips=any(choice))
+    command = None if callable(client) else clients.command_of(client)
+    settings = {"command": command, "fixtures": fixtures and str(fixtures), "timeout": timeout}
+    report = Validation(settings | selection.to_json() | accuracy.to_json(), accuracy, any(choice))
     with (
         keeping("case", report.results.__len__, lambda: _stopped(report)),
-        connected(client, timeout) as connection,
+        clients.connected(client, timeout) as connection,
     ):
         _play_all(report, cases, connection.ask, _TIMEOUTS_OF_PATIENCE * timeout)
         _investigate(report, connection.ask)
@@ -89,14 +88,11 @@ def validate(
         except ClientError as error:
             report.other_errors["end-of-input"] = str(error)
     if not report.results:
-        hint = "" if hard else ", and hard cases need `hard`"
-        raise InputError(
-            "no case was chosen", f"check `model`, `transfer`, `id` and the like{hint}"
-        )
+        raise InputError("no case was chosen", "check `model` and the like; hard cases need `hard`")
     return report
 
 
-def assert_conforms(make: Make, case: Fixture | None = None, *, hard: bool = False) -> None:
+def assert_conforms(make: clients.Make, case: Fixture | None = None, *, hard: bool = False) -> None:
     """Raise `AssertionError`, with the smallest input and the likely fault, if a learner differs.
 
     `make(settings)` gets a dict with the keys of the protocol's `start`. It returns a new object
@@ -111,7 +107,7 @@ def assert_conforms(make: Make, case: Fixture | None = None, *, hard: bool = Fal
             "give a function that makes a learner from its settings, and then no case, "
             "or one from conformance_case or cases()"
         )
-    report, ask = Validation(), ObjectClient(make).ask
+    report, ask = Validation(), clients.ObjectClient(make).ask
     _play_all(report, [case] if case else Selection(Choice(ONLINE), hard).cases("Validating"), ask)
     _investigate(report, ask)
     if report.conforms is False:
@@ -172,7 +168,7 @@ def _investigate(report: Validation, ask: Ask) -> None:
                 return bool(reproduces(other, *faults))
             return not stage or getattr(stage_of(other), "name", None) == stage.name
 
-        return shrink(finding.smallest, is_alike, ask)
+        return _shrink(finding.smallest, is_alike, ask)
 
     for failure in track(report.having("failed"), "Finding the stages"):
         stage_of(failure)
@@ -206,14 +202,9 @@ def _grouped(report: Validation, diagnoses: Mapping[Played, Diagnosis]) -> list[
 
     def size(failure: Played) -> tuple[bool, bool, bool, int]:
         """Ordinary cases first, and Winnow last, since its 0s and 1s show little."""
-        problem, has_stage = failure.case.problem, bool(report.stages.get(failure))
+        problem, is_hard = failure.case.problem, bool(failure.case.hazards)
         rows = int(failure.difference.place) if problem.is_online else len(problem.xs)
-        return (
-            bool(failure.case.hazards),
-            not has_stage,
-            problem.is_winnow,
-            rows * problem.settings.N,
-        )
+        return is_hard, not report.stages.get(failure), problem.is_winnow, rows * problem.settings.N
 
     groups: dict[object, list[Played]] = {}
     for failure in report.having("failed"):
@@ -227,3 +218,86 @@ def _grouped(report: Validation, diagnoses: Mapping[Played, Diagnosis]) -> list[
             diagnosis = Diagnosis(own[0].faults, common, any(d.is_complete for d in own))
         findings.append(Finding(diagnosis, failures, min(failures, key=size)))
     return findings
+
+
+_SECONDS_TO_SHRINK = 15
+"""A suite's case takes a second or less. A user's whole table, or a client that hangs, may not."""
+
+
+def _shrink(failure: Played, is_alike: Callable[[Played], bool], ask: Ask) -> Played:
+    """Take any simplification that still fails in a like way, until none does.
+
+    It keeps the failed case's tolerance. No new hazard is let in, nor a need for a looser one.
+    """
+    deadline = time.monotonic() + _SECONDS_TO_SHRINK
+    first, tried = failure.case, set[str]()
+    candidates = _simpler(failure)
+    while time.monotonic() < deadline and (problem := next(candidates, None)):
+        name = f"shrunk-{problem.kind}-{problem.fingerprint()}"
+        if name in tried:
+            continue
+        tried.add(name)
+        with suppress(LimitError, TooHard):
+            case = make_case(name, problem)
+            is_fair = case.tolerance <= max(first.tolerance, TIGHTEST)
+            if is_fair and set(case.hazards) <= set(first.hazards):
+                played = play(adapt(replace(case, tolerance=first.tolerance), first.accuracy), ask)
+                if _fails_clearly(played) and is_alike(played):
+                    failure, candidates = played, _simpler(played)
+    return failure
+
+
+def _fails_clearly(played: Played) -> bool:
+    """A sampler that only just fails might pass when the case is replayed."""
+    margin = 2 if played.case.accuracy.samples else 1
+    return any(c.error is None or c.error > margin * c.tolerance for c in played.answers)
+
+
+def _simpler(failure: Played) -> Iterator[Problem]:
+    """P follows the inputs down, and the paper's C stays the paper's."""
+    settings = failure.case.problem.settings
+    box = None if paper_box(settings.d, settings.P) == settings.C else settings.C
+    for draft, changes in _drafts(failure):
+        with suppress(InputError):  # such as a label that the transfer does not admit
+            options = draft.options | Options(range=input_range(draft.xs), box=box) | changes
+            yield pose(draft.kind, len(draft.xs[0]), options, draft.xs, draft.ys, draft.query)
+
+
+def _drafts(failure: Played) -> Iterator[tuple[Problem, Options]]:
+    """The boldest changes first: rows, then columns and settings, then single numbers."""
+    problem, place = failure.case.problem, failure.difference.place
+    xs, ys, query, settings = problem.xs, problem.ys, problem.query, problem.settings
+    if problem.is_online and isinstance(place, int) and place < len(xs):
+        yield replace(problem, xs=xs[:place], ys=ys[:place]), {}
+    length = len(xs) // 2
+    while length:
+        for start in range(0, len(xs), length):
+            end = start + length
+            yield replace(problem, xs=xs[:start] + xs[end:], ys=ys[:start] + ys[end:]), {}
+        length //= 2
+    for i in range(settings.N):
+        narrower = tuple(x[:i] + x[i + 1 :] for x in xs)
+        yield replace(problem, xs=narrower, query=query[:i] + query[i + 1 :]), {}
+    if problem.kind != "cells" and settings.d > 1:
+        yield problem, Options(fan_in=settings.d - 1)
+    if problem.kind in ("cells", "depth2") and settings.C > 1:
+        yield problem, Options(box=1)
+    for t, x in enumerate(xs):
+        for plainer in _plainer_patterns(x):
+            yield replace(problem, xs=(*xs[:t], plainer, *xs[t + 1 :])), {}
+    for plainer in _plainer_patterns(ys):
+        yield replace(problem, ys=plainer), {}
+    for plainer in _plainer_patterns(query):
+        yield replace(problem, query=plainer), {}
+
+
+def _plainer_patterns(values: Pattern) -> Iterator[Pattern]:
+    for i, value in enumerate(values):
+        whole, half = int(fraction(value)), int(fraction(value) / 2)
+        for plainer in (*map(fmpq, (0, 1, -1, half, whole)), fmpq(1, 2)):
+            if _intricacy(plainer) < _intricacy(value):
+                yield (*values[:i], plainer, *values[i + 1 :])
+
+
+def _intricacy(value: fmpq) -> tuple[int, int, bool]:
+    return int(value.q), abs(int(value.p)), value < 0

@@ -2,26 +2,29 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from exactdepth2.conformance import coverage
-from exactdepth2.conformance.accuracy import DOUBLES, Accuracy
-from exactdepth2.conformance.diagnosis import Diagnosis
-from exactdepth2.conformance.fixture_files import write_cases, written
-from exactdepth2.conformance.play import ErrorSeries, Played, error_series
+from exactdepth2.conformance.cases import DOUBLES, Accuracy, Fixture
+from exactdepth2.conformance.diagnosis import Diagnosis, explain
+from exactdepth2.conformance.fixtures import write_cases, written
+from exactdepth2.conformance.problems import KINDS, Problem
+from exactdepth2.conformance.protocol import Played, describe_difference, figures
 from exactdepth2.conformance.selection import Traits, pins
 from exactdepth2.conformance.stages import Stage
-from exactdepth2.conformance.wording import describe_difference, describe_problem, explain, figures
 from exactdepth2.data.text import FileName, source_name
 from exactdepth2.data.writer import FileKind, write
+from exactdepth2.geometry.cells import arrange
+from exactdepth2.geometry.counting import count_cells
+from exactdepth2.learn.engine.batch import Batch
+from exactdepth2.paper.lemmas import most_cells
 from exactdepth2.proof.report_table import table
 from exactdepth2.rationals import brief, text
 
 JUNIT = FileKind.marked("report of validate", '<testsuite name="exactdepth2"')
-_MOST_ROWS, _MOST_REASONS = 20, 6
+_MOST_ROWS, _MOST_INPUTS, _MOST_REASONS = 20, 10, 6
 
 
 @dataclass
@@ -91,9 +94,9 @@ class Validation:
     def __str__(self) -> str:
         return self.text()
 
-    def errors(self) -> tuple[list[ErrorSeries], str]:
+    def errors(self) -> tuple[list[Any], str]:
         """What `plot` draws."""
-        return [error_series(p.case.id, p.answers) for p in self.results], "answer"
+        return [played.errors() for played in self.results], "answer"
 
     def save(self, folder: FileName) -> None:
         """Write each finding's smallest input as a fixture, as `--save` does."""
@@ -113,7 +116,7 @@ class Validation:
             lines.append("")
         elif self.conforms is not False and (kinds := self._coverage()):
             rows = [[k, *(brief(n) if n else "" for n in kinds[k].values())] for k in kinds]
-            lines += [table(["coverage", *(f">{s}" for s in coverage.SIZES)], rows, width), ""]
+            lines += [table(["coverage", *(f">{s}" for s in SIZES)], rows, width), ""]
         lines += self.faults()
         for reason, count in self._skips().most_common(_MOST_REASONS):
             lines.append(f"Skipped {count}: {reason}")
@@ -132,7 +135,7 @@ class Validation:
             smallest, count = finding.smallest, len(finding.failures)
             yield self._headline(smallest)
             yield f"The smallest input found, for {count} of the {self.counts['failed']} failures:"
-            rows = describe_problem(smallest.case.problem)
+            rows = _describe_problem(smallest.case.problem)
             yield from (f"  {line}" for line in [*rows, self._difference(smallest)])
             yield "\n  ".join(["Diagnosis:", *finding.explanation()])
             if finding.path and self.settings["command"]:
@@ -172,7 +175,7 @@ class Validation:
             "skips": [{"case": p.case.id, "message": p.reason} for p in self.counted("skipped")],
             "declined": declined,
             "pins": passed,
-            "coverage": coverage.to_json(self._coverage()) | {"skipped": dict(self._skips())},
+            "coverage": _coverage_json(self._coverage()) | {"skipped": dict(self._skips())},
             "complete": self.is_complete,
         }
 
@@ -246,7 +249,7 @@ class Validation:
         return "failure", "\n".join(lines)
 
     def _coverage(self) -> dict[str, dict[str, int | None]]:
-        return coverage.by_kind([played.case for played in self.having("passed", "failed")])
+        return _by_kind([played.case for played in self.having("passed", "failed")])
 
     def _skips(self) -> Counter[str]:
         return Counter(played.reason for played in self.counted("skipped"))
@@ -268,3 +271,65 @@ class Validation:
             counts[-1] = "1 error"
         ending = "Nothing was compared." if largest is None else f"Largest error {largest}."
         return f"{', '.join(counts)}. {ending}"
+
+
+def _describe_problem(problem: Problem) -> list[str]:
+    """The settings and the first inputs, to be read by a person."""
+    settings = {name: v for name, v in problem.settings_json().items() if v and name != "model"}
+    lines = [f"{problem.kind}: " + ", ".join(f"{name} = {v}" for name, v in settings.items())]
+    for t, x in enumerate(problem.xs[:_MOST_INPUTS]):
+        label = f", y = {brief(problem.ys[t])}" if problem.ys else ""
+        lines.append(f"x = ({', '.join(map(brief, x))}){label}")
+    if len(problem.xs) > _MOST_INPUTS:
+        lines.append("...")
+    if problem.query:
+        lines.append(f"query = ({', '.join(map(brief, problem.query))})")
+    return lines
+
+
+SIZES = ("cases", "N", "d", "P", "trials", "blocks")
+
+
+def _by_kind(cases: Sequence[Fixture]) -> dict[str, dict[str, int | None]]:
+    """The number of cases, and the largest of each other size; None if the kind has none."""
+    groups = {kind: [case for case in cases if case.problem.kind == kind] for kind in KINDS}
+    return {kind: _sizes(kind, group) for kind, group in groups.items() if group}
+
+
+def _coverage_json(kinds: dict[str, dict[str, int | None]]) -> dict[str, object]:
+    def written(sizes: dict[str, int | None]) -> dict[str, object]:
+        return sizes | {"P": sizes["P"] and text(sizes["P"])}
+
+    overall = {s: max(filter(None, (k[s] for k in kinds.values())), default=None) for s in SIZES}
+    overall["cases"] = sum(sizes["cases"] or 0 for sizes in kinds.values())
+    return written(overall) | {"kinds": {kind: written(sizes) for kind, sizes in kinds.items()}}
+
+
+def _sizes(kind: str, cases: Sequence[Fixture]) -> dict[str, int | None]:
+    N, d, P = (max(getattr(case.problem.settings, name) for case in cases) for name in "NdP")
+    blocks = 0
+    for case in sorted(cases, key=_most_blocks, reverse=True):
+        if _most_blocks(case) > blocks:
+            blocks = max(blocks, _blocks(case))
+    d, P = None if kind == "neuron" else d, P if kind in ("cells", "depth2") else None
+    trials = max(len(case.problem.xs) for case in cases)
+    return dict(zip(SIZES, (len(cases), N, d, P, trials, blocks), strict=True))
+
+
+def _most_blocks(case: Fixture) -> int:
+    return case.problem.boxes * most_cells(case.problem.settings.d, len(set(case.problem.xs)) + 1)
+
+
+def _blocks(case: Fixture) -> int:
+    """At the end of the case: its cells, its blocks, a neuron's inputs, or a batch's nodes."""
+    problem, settings = case.problem, case.problem.settings
+    if problem.kind == "batch":
+        return Batch(settings, problem.examples).nodes(problem.query).whole
+    if problem.kind != "depth2":
+        return settings.N if problem.is_online else len(case.expected)
+    trials = zip(problem.examples, case.expected.values(), strict=True)
+    kept = [x for (x, y), y_hat in trials if y != y_hat or not problem.is_winnow]
+    projected = ([tuple(int(x[i].p) for i in p) for x in kept] for p in settings.projections)
+    if settings.C == 0 and kept:
+        return sum(len(arrange(points, 0)) for points in projected)
+    return sum(found for points in projected for found, _ in count_cells(points))

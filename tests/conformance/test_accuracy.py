@@ -85,7 +85,7 @@ def test_a_neuron_is_not_excused_by_sampling():
 
 
 def test_trials_past_the_limit_of_the_derivation_are_not_judged(monkeypatch):
-    monkeypatch.setattr("exactdepth2.conformance.noise.MOST_STEPS", 3)
+    monkeypatch.setattr("exactdepth2.conformance.cases.MOST_STEPS", 3)
     assert "too-large" in str(validate(DECLINING, id="depth2-tanh-steps", **SAMPLING))
 
 

@@ -25,7 +25,7 @@ def error_of(client, name=ORIGIN, **keywords):
 
 @pytest.fixture
 def short_grace(monkeypatch):
-    monkeypatch.setattr("exactdepth2.conformance.process._GRACE_SECONDS", 0.1)
+    monkeypatch.setattr("exactdepth2.conformance.clients._GRACE_SECONDS", 0.1)
 
 
 def test_large_messages_pass_while_the_client_logs():
@@ -47,8 +47,7 @@ def test_arguments_meet_no_shell():
         ("print('{}', end='')", "exited with status 0"),
         ("subprocess.Popen(['sleep', '60']); os._exit(4)", "exited with status 4"),
         ("os.close(1); time.sleep(60)", "closed its standard output"),
-        ("while True: print('x' * 9999, end='')", "4,000,000 bytes to standard output"),
-        ("while True: print('x' * 9999, file=sys.stderr)", "20,000,000 bytes to standard error"),
+        ("while True: print('x' * 9999, end='')", "over 4,000,000 bytes"),
         ("""print('{"cells": NaN}')""", "NaN is not a number"),
         ("""print('{"cells": 1' + '0' * 30000 + '}')""", "answered"),
         ("print('[' * 10**5)", "answered"),
@@ -92,6 +91,11 @@ def test_only_a_reply_to_blocks_may_be_long(tmp_path, monkeypatch):
 def test_a_hang_ends_at_the_timeout_and_only_a_large_request_gets_longer(name, timeouts):
     message = error_of(["sleep", "60"], name, timeout=0.02)
     assert f"did not answer cells within {0.02 * timeouts:g} s" in message
+
+
+def test_a_flood_of_logs_ends_at_the_timeout():
+    message = error_of(doing("while True: print('x' * 9999, file=sys.stderr)"), timeout=0.3)
+    assert ("did not answer" in message, len(message) < 1100) == (True, True)
 
 
 def test_a_hanging_client_is_given_up_on():
