@@ -202,7 +202,8 @@ def require_one_reading(grid: Grid, numeric: Sequence[int]) -> None:
                 "put its first cell in double quotes, or remove the line"
             )
     marked = [cell for cell in set(chain(*grid.picked(numeric))) if "." in cell or "," in cell]
-    doubtful = set(filter(_DECIMAL_OR_THOUSANDS.fullmatch, marked))
+    if not (doubtful := set(filter(_DECIMAL_OR_THOUSANDS.fullmatch, marked))):
+        return
     certain = {"." if "." in c else "," for c in marked if c not in doubtful and is_value(c)}
     usual = certain or {"," if grid.separator == ";" else "."}
     if wrong := {cell for cell in doubtful if {cell[-4]} != usual}:
