@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -144,3 +146,12 @@ def test_python_is_as_careful_as_the_commands(tmp_path):
     with pytest.raises(InputError, match="is not a saved learner"):
         Learner(1, range=1).save(tmp_path / "data")
     assert (tmp_path / "data").read_text() == TABLE
+
+
+def test_standard_input_and_output_count_as_files_of_the_command(run):
+    run("check data --ledger out")
+    line = [sys.executable, "-m", "exactdepth2", "check", "-", "--ledger", "out"]
+    for stream, mode in (("stdin", "r"), ("stdout", "a")):
+        with open("out", mode) as file:
+            streams = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, stream: file}
+            assert b"the same file as standard" in subprocess.run(line, **streams).stderr

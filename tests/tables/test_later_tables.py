@@ -210,3 +210,9 @@ def test_a_label_from_python_that_could_mean_either_is_refused(command):
     command("run t --positive 2 --save kept", t=lines("1,1 / 2,2"))
     with pytest.raises(InputError, match="the label 1 counted as 0"):
         Learner.load("kept").update([1], 1)
+
+
+def test_python_never_skips_a_query(command):
+    command("run t --skip-missing --save kept", t=lines("1,1 / ?,0"))
+    with pytest.raises(InputError, match=r"xs\[0\]\[0\]: the value is missing"):
+        Learner.load("kept").predict_many([[None], [1]])
