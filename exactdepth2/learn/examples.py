@@ -1,31 +1,22 @@
 """A table's patterns and labels, checked against what a learner accepts."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
 from exactdepth2.data import scales
-from exactdepth2.data.frames import unwrapped
-from exactdepth2.data.scales import (
-    Describe,
-    require_in_range,
-    require_integers,
-    require_neuron_inputs,
-)
 from exactdepth2.data.tables import Table
 from exactdepth2.errors import InputError, LabelError
 from exactdepth2.geometry.arrangement import input_range
-from exactdepth2.geometry.cells import forecast
 from exactdepth2.learn.engine.forecast import announce
 from exactdepth2.learn.settings import Options, Settings, resolve
 from exactdepth2.paper.algorithm import Pattern
-from exactdepth2.precision import ONE, decide
+from exactdepth2.precision import decide
 from exactdepth2.progress import note
-from exactdepth2.rationals import Number, brief, rational, sequence
+from exactdepth2.rationals import Number, brief
 
 Rows: TypeAlias = Iterable[Iterable[Number]]
 Model: TypeAlias = Literal["online", "batch", "lookahead"]
@@ -120,139 +111,3 @@ def examples_of(table: Table, settings: Settings) -> list[Example]:
                 f"labels {transfer.labels}, not {brief(y)}"
             )
     return [Example(x, y) for x, y in zip(table.patterns, table.labels, strict=True)]
-
-
-# What follows goes as soon as its callers use `prepare`.
-Place: TypeAlias = Callable[[int, int | None], str]
-"""Names an example's input, or with None its label, for a message. Both count from 0."""
-
-
-def in_lists(row: int, column: int | None) -> str:
-    return f"ys[{row}]" if column is None else f"xs[{row}][{column}]"
-
-
-def read_numbers(x: Iterable[object], place: Callable[[int], str], length: int | None) -> Pattern:
-    entries = sequence(x, "a pattern")
-    if length is not None and len(entries) != length:
-        raise InputError(f"{place(0)} starts a pattern of {len(entries)} inputs, not {length}")
-    return tuple([v if type(v) is fmpq else rational(v, place(i)) for i, v in enumerate(entries)])
-
-
-def read_pattern(
-    settings: Settings, x: Iterable[object], place: Callable[[int], str], scale: fmpq = ONE
-) -> Pattern:
-    """A pattern that an on-line learner accepts. It has been multiplied by `scale`."""
-    pattern = read_numbers(x, place, settings.N)
-    _require_inputs(settings, [pattern], lambda _, i: place(i), scale)
-    return pattern
-
-
-def _require_inputs(
-    settings: Settings,
-    rows: scales.Rows,
-    place: Describe,
-    scale: fmpq,
-    written: Describe | None = None,
-) -> None:
-    if settings.neuron:
-        require_neuron_inputs(rows, place, settings.rule.delta is not None, scale, written)
-    else:
-        require_integers(rows, place, scale, written)
-        require_in_range(rows, settings.P, place)
-
-
-def read_label(settings: Settings, y: object, place: str) -> fmpq:
-    label, transfer = (
-        rational(y if type(y) is fmpq else unwrapped(y, place), place),
-        settings.rule.transfer,
-    )
-    if not admits(settings, label):
-        raise LabelError(
-            f"{place}: the {transfer.name} transfer needs labels {transfer.labels}, "
-            f"not {brief(label)}"
-        )
-    return label
-
-
-def read_rows(
-    xs: Iterable[Iterable[object]], ys: Iterable[object], place: Place
-) -> tuple[list[Pattern], list[object]]:
-    """At least one pattern, all of one length, and as many labels, which are not yet checked."""
-    rows, labels = sequence(xs, "xs"), sequence(ys, "ys")
-    if not rows or len(rows) != len(labels):
-        raise InputError(
-            f"give one label for each of at least one pattern, not {len(labels)} for {len(rows)}"
-        )
-    patterns: list[Pattern] = []
-    for t, x in enumerate(rows):
-        patterns.append(read_numbers(x, partial(place, t), len(patterns[0]) if t else None))
-    return patterns, labels
-
-
-def read_examples(
-    xs: Iterable[Iterable[Number | fmpq]],
-    ys: Iterable[Number | fmpq],
-    options: Options,
-    place: Place = in_lists,
-    scale: fmpq = ONE,
-    written: Describe | None = None,
-) -> tuple[Settings, list[Example]]:
-    """A whole sequence for an on-line learner, and the settings, with P taken from the sequence.
-
-    The last two arguments are for messages, as in `require_integers`.
-    """
-    patterns, labels = read_rows(xs, ys, place)
-    settings = resolve(len(patterns[0]), options, default_range=input_range(patterns))
-    _require_inputs(settings, patterns, place, scale, written)
-    return settings, _labelled(settings, patterns, labels, place)
-
-
-def _labelled(
-    settings: Settings, patterns: Sequence[Pattern], labels: Sequence[object], place: Place
-) -> list[Example]:
-    checked = (read_label(settings, y, place(t, None)) for t, y in enumerate(labels))
-    return list(map(Example, patterns, checked))
-
-
-def read_batch(
-    xs: Iterable[Iterable[Number | fmpq]],
-    ys: Iterable[Number | fmpq],
-    options: Options,
-    place: Place = in_lists,
-) -> tuple[Settings, list[Example]]:
-    """Examples with any rational inputs, and the settings of the batch model."""
-    for name in ("range", "box", "neuron"):
-        if options.get(name) is not None and options.get(name) is not False:
-            raise InputError(
-                f"{name} does not apply to the batch model or to Lookahead Prediction, which take "
-                "any rational inputs and give each cell one hidden node; leave it out"
-            )
-    if options.get("rule") is not None or options.get("prior") is not None:
-        raise InputError("section 4's learners take only the built-in rules, and no prior")
-    patterns, labels = read_rows(xs, ys, place)
-    settings = resolve(len(patterns[0]), options | Options(range=1, box=1))
-    return settings, _labelled(settings, patterns, labels, place)
-
-
-def read_lookahead(
-    xs: Iterable[Iterable[Number | fmpq]],
-    ys: Iterable[Number | fmpq],
-    options: Options,
-    place: Place = in_lists,
-) -> tuple[Settings, list[Example]]:
-    """Lookahead Prediction takes what the batch model does."""
-    settings, examples = read_batch(xs, ys, options, place)
-    return replace(settings, lookahead=True), examples
-
-
-def forecast_blocks(settings: Settings, examples: Sequence[Example], all_cells: bool) -> int:
-    """The most blocks that a run can reach. Refuses at once a run that needs too many.
-
-    `all_cells` says that every cell will be made, even if the learner itself would make fewer.
-    """
-    if settings.neuron or settings.lookahead:  # section 4's cells make a forecast of their own
-        return settings.N
-    rows = list(dict.fromkeys(tuple([int(value.p) for value in x]) for x, _ in examples))
-    projections = ([tuple([x[i] for i in p]) for x in rows] for p in settings.projections)
-    keeps_all = all_cells or (settings.C > 0 and not settings.rule.is_mistake_driven)
-    return forecast(projections, settings.d, settings.max_blocks if keeps_all else None)

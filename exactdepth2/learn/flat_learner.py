@@ -43,10 +43,6 @@ class FlatLearner(Algorithm):
         rule = p.rule.fresh() if isinstance(p.rule, OwnRule) else p.rule
         super().__init__(rule, blocks, self._receive)
 
-    @classmethod
-    def of(cls, p: Parameters, is_exact: bool = True, polyhedra: Any = Polyhedron) -> "FlatLearner":
-        return cls(p, is_exact, polyhedra)
-
     def _receive(self, blocks: Sequence[WeightedBlock], x: Pattern) -> list[WeightedBlock]:
         self._x = x
         if self._with_prior:

@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import Protocol
 
 from exactdepth2.errors import shortened
-from exactdepth2.learn.flat_learner import FlatLearner as FlatLearner
 from exactdepth2.learn.record import (
     Census,
     Change,

@@ -81,9 +81,11 @@ def test_winnow_shows_the_terms_of_a_dnf_on_a_wide_table(N, options):
     assert terms_of(learner.nodes(3)) == terms
 
 
-def test_winnow_shows_its_terms_though_their_variables_have_more_volume():
-    xs = sample(6, 300, [0, 1])
-    learner = Learner.fit(xs, [x[0] & x[1] | x[2] & x[3] for x in xs], transfer="threshold")
+@pytest.mark.parametrize("own", [{}, {"prior": lambda block: block.volume}], ids=["shared", "flat"])
+def test_winnow_shows_its_terms_though_their_variables_have_more_volume(own):
+    xs = sample(6, 200, [0, 1])
+    ys = [x[0] & x[1] | x[2] & x[3] for x in xs]
+    learner = Learner.fit(xs, ys, transfer="threshold", **own)
     assert terms_of(learner.nodes(2)) == [(0, 1), (2, 3)]
     assert len(learner.nodes(99)[0].inputs) == 1
 
