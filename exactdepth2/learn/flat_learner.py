@@ -1,18 +1,35 @@
 """The paper's algorithm on a flat list of blocks, for any rule and any prior."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from exactdepth2.errors import InputError, located, shown
 from exactdepth2.geometry.cells import require_room
-from exactdepth2.learn import priors, ties
+from exactdepth2.geometry.polyhedra import FastPolyhedron
+from exactdepth2.learn import ties
+from exactdepth2.learn.blocks import Region
 from exactdepth2.learn.engine.experts import Expert
+from exactdepth2.learn.examples import Example
+from exactdepth2.learn.guarded import bare
 from exactdepth2.learn.rules import OwnRule
 from exactdepth2.learn.settings import Settings
 from exactdepth2.paper import figure2, figure3
 from exactdepth2.paper.algorithm import Algorithm, Pattern, TrialSteps, WeightedBlock
+from exactdepth2.paper.networks import Gate
 from exactdepth2.paper.polyhedra import Polyhedron
-from exactdepth2.paper.reals import Rational, Real, differ, enclosed, exact, ratio, total
+from exactdepth2.paper.reals import (
+    Rational,
+    Real,
+    differ,
+    enclosed,
+    exact,
+    is_rational,
+    ratio,
+    total,
+)
 from exactdepth2.paper.theorems import Parameters
+from exactdepth2.precision import on_balls
+from exactdepth2.rationals import fraction
 
 
 class FlatLearner(Algorithm):
@@ -37,7 +54,7 @@ class FlatLearner(Algorithm):
         if p.neuron:
             blocks = figure2.inputs(p.N)
         elif self._with_prior:
-            blocks = priors.boxes(self._with_prior)
+            blocks = _prior_boxes(self._with_prior)
         else:
             blocks = figure3.boxes(p.N, p.d, p.C, polyhedra)
         rule = p.rule.fresh() if isinstance(p.rule, OwnRule) else p.rule
@@ -46,7 +63,7 @@ class FlatLearner(Algorithm):
     def _receive(self, blocks: Sequence[WeightedBlock], x: Pattern) -> list[WeightedBlock]:
         self._x = x
         if self._with_prior:
-            return priors.split(self._with_prior, blocks, [*self.patterns, x])
+            return _prior_split(self._with_prior, blocks, [*self.patterns, x])
         return figure2.receive(blocks, x) if self._p.neuron else figure3.split(blocks, x)
 
     def weighted_sum(self, blocks: list[WeightedBlock]) -> Real:
@@ -104,3 +121,53 @@ def _has_same_weights(old: WeightedBlock, new: WeightedBlock) -> bool:
     """An enclosure is not equal even to itself, so one that a rule hands back is known by `is`."""
     pairs = (old.w_plus, new.w_plus), (old.w_minus, new.w_minus)
     return all(w is new_w or w == new_w for w, new_w in pairs)
+
+
+def _prior_boxes(s: Settings) -> list[WeightedBlock]:
+    return _measured(s, figure3.boxes(s.N, s.d, s.C, FastPolyhedron), [])
+
+
+def _prior_split(
+    s: Settings, blocks: Iterable[WeightedBlock], patterns: Sequence[Pattern]
+) -> list[WeightedBlock]:
+    """Figure 3's split by the last of `patterns`. The blocks have outputs on the others."""
+    result = []
+    for B in blocks:
+        parts = figure3.split([B], patterns[-1])
+        result += _measured(s, parts, patterns) if parts[1:] else [parts[0]._replace(vol=B.vol)]
+    return result
+
+
+def has_block(s: Settings, examples: Iterable[Example]) -> Callable[[Gate], bool] | None:
+    """Tells whether a node's block is there at the end. None without a prior, as all then are."""
+    if s.prior is None:
+        return None
+    patterns: list[Pattern] = []
+    with on_balls():
+        blocks = _prior_boxes(s)
+        for x, _ in examples:
+            patterns.append(x)
+            blocks = _prior_split(s, blocks, tuple(patterns))
+    present = {(B.projection, B.outputs) for B in blocks}
+    return lambda node: (node.inputs, tuple([node(x) for x in patterns])) in present
+
+
+def _measured(
+    s: Settings, blocks: Iterable[WeightedBlock], patterns: Sequence[Pattern]
+) -> list[WeightedBlock]:
+    """With the prior's measure for a volume. One of measure 0 holds no node, and is left out."""
+    assert s.prior is not None
+    measured = []
+    for B in blocks:
+        label = "".join(map(str, B.outputs))
+        region = Region(B.projection, label, fraction(B.vol), _patterns=patterns, _box=s.C)
+        with located(f"the prior of the block {shown(label)} on the inputs {B.projection}"):
+            if not is_rational(measure := bare(s.prior(region))) or measure < 0:
+                raise InputError(f"it must be a rational that is not negative, not {measure}")
+        if measure:
+            measured.append(B._replace(vol=measure))
+    if not measured:
+        raise InputError(
+            "the prior is 0 on every box, or on both parts of a block on which it was not"
+        )
+    return measured

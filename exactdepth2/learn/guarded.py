@@ -131,9 +131,6 @@ class Guarded:
     def log(self) -> "Guarded":
         return Guarded(_logarithm(self._real))
 
-    def sqrt(self) -> Any:
-        return self ** fmpq(1, 2)
-
 
 def exp(x: Any) -> Any:
     """eˣ, for use in a rule or a claim of your own."""

@@ -29,8 +29,8 @@ from hypothesis import strategies as st
 from exactdepth2 import InputError, Learner, LimitError, Transfer, check
 from exactdepth2.cli.main import execute
 from exactdepth2.data.tables import as_table
-from exactdepth2.learn.dask import cluster, connecting, shards
-from exactdepth2.learn.dask.packing import pack
+from exactdepth2.learn.dask import connecting, shards
+from exactdepth2.learn.dask.shards import pack
 from exactdepth2.learn.dask.spreading import spread
 from exactdepth2.learn.engine.blocks import Blocks
 from exactdepth2.learn.examples import prepare
@@ -251,7 +251,7 @@ def test_a_frozen_scheduler_is_a_limit_and_the_learner_outlives_it(client, monke
     with Learner(1, range=1, scheduler=client) as learner:
         assert learner.update([1], 1) == alone.update([1], 1)
         with monkeypatch.context() as patch:
-            patch.setattr(cluster, "SCHEDULER_SECONDS", 0.2)
+            patch.setattr(shards, "SCHEDULER_SECONDS", 0.2)
             for name in ("proxy", "ncores", "has_what"):
                 patch.setitem(scheduler.handlers, name, frozen)
             for _ in ("in a call", "in placing the shards again"):
@@ -313,7 +313,7 @@ def test_threads_as_workers_do_not_wait_for_the_precision(monkeypatch):
 
         def die(*arguments):
             deaths.append(arguments)
-            raise cluster.WorkerLost
+            raise shards.WorkerLost
 
         deaths = []
         with monkeypatch.context() as patch, Learner(1, range=1, scheduler=threads) as learner:
@@ -326,7 +326,7 @@ def test_threads_as_workers_do_not_wait_for_the_precision(monkeypatch):
 
 
 def test_a_cluster_without_workers_or_that_goes_away_is_a_limit(monkeypatch):
-    monkeypatch.setattr(cluster, "WORKER_SECONDS", 0)
+    monkeypatch.setattr(shards, "WORKER_SECONDS", 0)
     with users_client(0, processes=False) as empty:
         learner = Learner(2, range=1, scheduler=empty)
         with pytest.raises(LimitError, match="no worker"):
@@ -346,7 +346,7 @@ def test_a_shard_that_missed_a_call_never_answers():
         0,
         1,
     )
-    with pytest.raises(cluster.WorkerLost):
+    with pytest.raises(shards.WorkerLost):
         shard.answer(pack((1, [pack((53, repr))])))
     with pytest.raises(InputError, match="version"):
         shards.Shard(settings.projections, settings.C, "0.0", 0, 1)

@@ -17,12 +17,10 @@ import dask.config
 from distributed import Client, LocalCluster
 
 from exactdepth2.errors import InputError, shown
-from exactdepth2.learn.dask.cluster import Cluster
 
 CONNECT_SECONDS = 5
 """How long a scheduler may take to answer at first, and to see us off."""
 
-_STARTING = ("newly-created", "connecting")
 _LOCAL_CONFIGURATION = {
     # Sampling the workers' stacks only slows them.
     "distributed.worker.profile.enabled": False,
@@ -32,21 +30,20 @@ _LOCAL_CONFIGURATION = {
 }
 
 
-@contextmanager
-def local_cluster(workers: int) -> Iterator[Cluster]:
-    """Processes of our own, which listen on the loopback address only."""
+def local_client(workers: int, held: ExitStack) -> Client:
+    """Of processes of our own, which listen on the loopback address only, until `held` closes."""
     if os.name != "posix":
         raise InputError("local workers need Linux or macOS; start a cluster, and give its address")
-    _require_guard()
-    with ExitStack() as held:
-        held.enter_context(_QUIET)
-        with _interrupts_held(), dask.config.set(_LOCAL_CONFIGURATION):
-            processes = held.enter_context(_start(workers))
-            client = Client(processes, set_as_default=False, direct_to_workers=True)  # type: ignore[no-untyped-call]
-            held.callback(client.close)
-        cluster = Cluster(client, workers)
-        held.callback(cluster.close)
-        yield cluster
+    # A new worker imports the script under another name, and only then makes it its main one.
+    script = sys.modules.get("__mp_main__")
+    if script and script.__name__ == "__mp_main__" and script is not sys.modules["__main__"]:
+        raise InputError('a script must ask for workers under if __name__ == "__main__"')
+    held.enter_context(_QUIET)
+    with _interrupts_held(), dask.config.set(_LOCAL_CONFIGURATION):
+        processes = held.enter_context(_start(workers))
+        client = Client(processes, set_as_default=False, direct_to_workers=True)  # type: ignore[no-untyped-call]
+        held.callback(client.close)
+    return client
 
 
 def _start(workers: int) -> LocalCluster:
@@ -69,32 +66,19 @@ def _start(workers: int) -> LocalCluster:
         ) from error
 
 
-def _require_guard() -> None:
-    """A new worker imports the script under another name, and only then makes it its main one."""
-    script = sys.modules.get("__mp_main__")
-    if script and script.__name__ == "__mp_main__" and script is not sys.modules["__main__"]:
-        raise InputError('a script must ask for workers under if __name__ == "__main__"')
-
-
-@contextmanager
-def existing_cluster(scheduler: object) -> Iterator[Cluster]:
-    """A user's cluster, by its address or by a client, which stays open."""
-    with ExitStack() as held:
-        if isinstance(scheduler, Client):
-            # Tasks on one worker share a client, which the first of them may still be starting.
-            deadline = time.monotonic() + CONNECT_SECONDS
-            while scheduler.status in _STARTING and time.monotonic() < deadline:
-                time.sleep(0.01)
-            if scheduler.asynchronous or scheduler.status != "running":
-                raise InputError("the Dask client must be running, and not asynchronous")
-            client = scheduler
-        else:
-            held.enter_context(_QUIET)
-            client = _connect(scheduler)
-            held.callback(client.close)
-        cluster = Cluster(client)
-        held.callback(cluster.close)
-        yield cluster
+def client_of(scheduler: object, held: ExitStack) -> Client:
+    """Of a user's cluster: their own, which stays open, or one of ours until `held` closes."""
+    if not isinstance(scheduler, Client):
+        held.enter_context(_QUIET)
+        held.callback((client := _connect(scheduler)).close)
+        return client
+    # Tasks on one worker share a client, which the first of them may still be starting.
+    deadline = time.monotonic() + CONNECT_SECONDS
+    while scheduler.status in ("newly-created", "connecting") and time.monotonic() < deadline:
+        time.sleep(0.01)
+    if scheduler.asynchronous or scheduler.status != "running":
+        raise InputError("the Dask client must be running, and not asynchronous")
+    return scheduler
 
 
 def _connect(address: object) -> Client:

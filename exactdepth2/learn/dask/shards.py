@@ -1,17 +1,20 @@
-"""Blocks whose projections are dealt out to the workers of a cluster."""
+"""Blocks whose projections are dealt out to Dask actors, through calls that cannot hang."""
 
 import gc
+import io
 import pickle
+import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeVar
 
-from flint import ctx
+from distributed import Actor
+from flint import arb, ctx
 
-from exactdepth2.errors import InputError, LimitError
-from exactdepth2.learn.dask.cluster import Actors, Cluster, WorkerLost
-from exactdepth2.learn.dask.packing import pack
+from exactdepth2.errors import InputError, LimitError, shown
 from exactdepth2.learn.engine.blocks import COLLECTOR_THRESHOLDS, Blocks
 from exactdepth2.learn.engine.projection import Projection
 from exactdepth2.learn.settings import Settings
@@ -21,6 +24,15 @@ T = TypeVar("T")
 
 REBUILDS = 2
 """How often the shards are rebuilt for one step, before giving up."""
+WORKER_SECONDS = 30
+"""How long workers may take to appear, and then to accept an actor."""
+SCHEDULER_SECONDS = 30
+"""How long a scheduler that has answered before may be silent."""
+_POLL_SECONDS = 0.2
+
+
+class WorkerLost(Exception):
+    """An actor has gone, with all that it held."""
 
 
 class Shard:
@@ -57,10 +69,10 @@ class ShardedBlocks(Blocks):
     would round differently, and a tie might then be proved with some numbers of workers only.
     """
 
-    def __init__(self, cluster: Cluster, settings: Settings) -> None:
+    def __init__(self, cluster: "Cluster", settings: Settings) -> None:
         self._cluster = cluster
         self.whole, self.first_blocks = settings.whole_volume, len(settings.projections)
-        self._geometry = settings.projections, settings.C
+        self._settings = settings
         self._shards: Actors | None = None
         self._calls = 0
         self._steps: list[bytes] = []
@@ -91,7 +103,8 @@ class ShardedBlocks(Blocks):
             shards, self._shards = self._shards, None
             requests = [request] if shards else [*self._steps, request]
             try:
-                shards = shards or self._place()
+                if shards is None:
+                    self._calls, shards = 0, self._cluster.place(self._settings)
                 replies = shards.answer(pack((self._calls, requests)))
             except BaseException as error:
                 if shards:
@@ -107,7 +120,127 @@ class ShardedBlocks(Blocks):
             "use more workers or larger ones, or lower `max_blocks`",
         )
 
-    def _place(self) -> Actors:
-        self._calls = 0
-        arguments = *self._geometry, version("exactdepth2")
-        return self._cluster.place(Shard, arguments, at_most=self.first_blocks)
+
+class Actors:
+    """Shards on workers, by address, until `release` is called or this is collected."""
+
+    def __init__(self, client: Any, futures: dict[str, Any], ask: Callable[[Any], Any]) -> None:
+        self._client, self._futures, self._ask = client, futures, ask
+        self._handles: list[Any] = []
+        self.release = weakref.finalize(self, client.loop.add_callback, _cancel, client, futures)
+
+    def wait(self) -> None:
+        """Until every worker has made its shard."""
+        deadline, futures = time.monotonic() + WORKER_SECONDS, self._futures
+        while any(future.status != "finished" for future in futures.values()):
+            if not futures.keys() <= self._ask(self._client.nthreads).keys():
+                raise WorkerLost
+            for future in futures.values():
+                if future.status == "error":
+                    raise InputError(
+                        f"the cluster cannot hold blocks: {shown(str(future.exception()))}; "
+                        "install your versions of exactdepth2 and Dask on all its machines"
+                    )
+            if time.monotonic() > deadline:
+                raise LimitError(
+                    f"a worker has been busy or paused for {WORKER_SECONDS} s; free it or retire it"
+                )
+            time.sleep(0.01)
+        with self._client.as_current():  # or the handles would take the default client
+            self._handles = [Actor(Shard, at, future.key) for at, future in futures.items()]  # type: ignore[no-untyped-call]
+
+    def answer(self, message: bytes) -> list[bytes]:
+        """Call the method `answer` of every actor at once."""
+        if not self.release.alive or self._client.status != "running":
+            raise WorkerLost
+        try:
+            replies = [handle.answer(message) for handle in self._handles]
+        except RuntimeError as error:  # Dask knows of the loss already
+            raise WorkerLost from error
+        return list(map(self._result, replies))
+
+    def _result(self, reply: Any) -> Any:
+        """A worker that has died, or has lost its actor to `rebalance`, may never reply."""
+        while True:
+            try:
+                return reply.result(timeout=_POLL_SECONDS)
+            except TimeoutError:
+                held = self._ask(self._client.has_what)
+                if any(f.key not in held.get(at, ()) for at, f in self._futures.items()):
+                    raise WorkerLost from None
+            except OSError as error:
+                raise WorkerLost from error
+
+
+async def _cancel(client: Any, futures: dict[str, Any]) -> None:
+    if client.status == "running":
+        await client.cancel(list(futures.values()), asynchronous=True)
+
+
+class Cluster:
+    def __init__(self, client: Any, expected_workers: int = 1) -> None:
+        self._client, self._expected_workers = client, expected_workers
+        self._placed: weakref.WeakSet[Actors] = weakref.WeakSet()
+        self._is_closed = False
+
+    def place(self, settings: Settings) -> Actors:
+        """One shard on each worker, as far as there are projections."""
+        client, addresses = self._client, self._await_workers()[: len(settings.projections)]
+        shard = settings.projections, settings.C, version("exactdepth2")
+        submit = partial(client.submit, Shard, *shard, actor=True, pure=False)
+        futures = {at: submit(i, len(addresses), workers=[at]) for i, at in enumerate(addresses)}
+        self._placed.add(actors := Actors(client, futures, self._ask))
+        actors.wait()
+        return actors
+
+    def close(self) -> None:
+        self._is_closed = True
+        for actors in list(self._placed):
+            actors.release()
+
+    def _ask(self, question: Callable[[], Any]) -> Any:
+        """The scheduler's answer to a method of the client."""
+        if self._is_closed:
+            raise InputError("this learner is closed, and its blocks are gone; make a new one")
+        if self._client.status == "running":
+            with suppress(OSError):  # which includes a timeout
+                return self._client.sync(question, callback_timeout=SCHEDULER_SECONDS)
+        raise LimitError(
+            f"the Dask scheduler was lost, or has not answered for {SCHEDULER_SECONDS} s; "
+            "see that it is running"
+        )
+
+    def _await_workers(self) -> list[str]:
+        deadline = time.monotonic() + WORKER_SECONDS
+        while len(found := self._ask(self._client.nthreads)) < self._expected_workers:
+            if time.monotonic() > deadline:
+                break
+            time.sleep(0.05)
+        if not found:
+            raise LimitError(f"the cluster has had no worker for {WORKER_SECONDS} s; start some")
+        return sorted(found)
+
+
+def pack(value: object) -> bytes:
+    """For `pickle.loads`. It carries balls exactly, and leaves other pickling alone.
+
+    >>> third = arb(1) / 3
+    >>> copy = pickle.loads(pack(third))
+    >>> copy.mid() == third.mid(), copy.rad() == third.rad()
+    (True, True)
+    """
+    buffer = io.BytesIO()
+    pickler = pickle.Pickler(buffer, pickle.HIGHEST_PROTOCOL)
+    pickler.dispatch_table = {arb: _take_apart}
+    pickler.dump(value)
+    return buffer.getvalue()
+
+
+def _take_apart(ball: arb) -> tuple[type[arb], tuple[object, object]]:
+    if not ball.is_finite():
+        return arb, ("nan", "inf")  # holds every number, and so decides nothing
+    mantissa, exponent = map(int, ball.rad().man_exp())
+    # Arb keeps 30 bits of a radius, and rounds up even one that fits. From just below it lands on
+    # the radius itself, and no rounding up could land on less.
+    radius = ((mantissa << 40) - 1, exponent - 40) if mantissa else (0, 0)
+    return arb, (tuple(map(int, ball.mid().man_exp())), radius)

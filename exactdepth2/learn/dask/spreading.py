@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from math import comb
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 from exactdepth2 import limits
@@ -32,11 +33,13 @@ def spread(
         raise InputError("a single neuron has no blocks to spread; give no workers or scheduler")
     if settings.is_own or settings.lookahead:
         raise InputError("workers serve only the built-in on-line rules, with volumes")
-    count = None if workers is None else min(_read_workers(workers), len(settings.projections))
+    count = None if workers is None else min(_read_workers(workers), comb(settings.N, settings.d))
     with needing_extra("dask", "spreading blocks over workers"):
-        from exactdepth2.learn.dask.connecting import existing_cluster, local_cluster
-        from exactdepth2.learn.dask.shards import ShardedBlocks
-    with local_cluster(count) if count else existing_cluster(scheduler) as cluster:
+        from exactdepth2.learn.dask.connecting import client_of, local_client
+        from exactdepth2.learn.dask.shards import Cluster, ShardedBlocks
+    with ExitStack() as held:
+        client = local_client(count, held) if count else client_of(scheduler, held)
+        held.callback((cluster := Cluster(client, count or 1)).close)
         yield partial(ShardedBlocks, cluster)
 
 
