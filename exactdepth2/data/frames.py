@@ -138,8 +138,3 @@ def _series_entries(series: Any) -> list[object]:
     entries = series.to_list() if series.dtype.is_integer() else series.to_numpy()
     gaps = series.is_null().to_list()
     return [None if is_gap else entry for entry, is_gap in zip(entries, gaps, strict=True)]
-
-
-def unwrapped(value: object, name: str) -> object:
-    """Until its caller has moved."""
-    return _labels([value])[0]
