@@ -126,7 +126,8 @@ def test_a_damaged_file_is_refused_by_name_or_is_the_same_learner(junk, version,
 
 
 def test_files_of_version_1_open_whole(tmp_path):
-    paths = [*FROZEN.glob("*.json"), *FROZEN.glob("learners/*.json")]
+    paths = [FROZEN / f"{name}.json" for name in ("learner", "winnow", "batch")]
+    paths += FROZEN.glob("learners/*.json")
     for path in (path for path in paths if path.name != "results.json"):
         old = json.loads(path.read_text())
         kind = BatchLearner if old["trials"] is None else Learner
