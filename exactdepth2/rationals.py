@@ -46,7 +46,7 @@ def rational(value: object, name: str = "") -> fmpq:
     if isinstance(value, numbers.Rational):
         return fmpq(int(value.numerator), int(value.denominator))
     if isinstance(value, numbers.Real) and float(value).is_integer() and value == floor(value):
-        return fmpq(floor(value))
+        return fmpq(int(floor(value)))  # noqa: RUF046
     if isinstance(value, str | Decimal | numbers.Real):
         return _parse(str(value), prefix)
     if getattr(value, "shape", None) == () and hasattr(value, "item"):  # NumPy's bool, 0-d arrays

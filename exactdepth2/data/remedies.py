@@ -70,9 +70,9 @@ def _learners_needs(table: Table, advise: Collection[str]) -> list[TableError]:
             require_positive(table.grid, table.roles.label, is_bounded=True)
         except TableError as error:
             needs.append(error)
-    if "scale" in advise and (factor := integer_factor(table.patterns, table.scale)):
+    if "scale" in advise and (factor := integer_factor(table)):
         try:
-            require_integers(table.patterns, table.place, table.scale, table.written)
+            require_integers(table)
         except InputError as error:
             needs.append(needing(error._cause, in_flags(error._advice), scale=factor))
     return needs

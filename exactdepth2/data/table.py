@@ -3,6 +3,7 @@
 import dataclasses
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 
 from flint import fmpq
 from msgspec.structs import replace
@@ -48,6 +49,11 @@ class Table:
     @property
     def ys(self) -> list[Fraction]:
         return list(map(fraction, self.labels))
+
+    @cached_property
+    def values(self) -> list[fmpq]:
+        """The inputs, with few repeats: cells that were written alike are one object."""
+        return list({id(value): value for x in self.patterns for value in x}.values())
 
     @property
     def source(self) -> str:
@@ -140,7 +146,7 @@ def _table_like(grid: Grid, picks: Picks, like: Layout, labelled: bool) -> Table
 def rescaled(table: Table, scale: Scale) -> Table:
     """A table that has no scale, with one."""
     if isinstance(scale, str):
-        scale = auto_scale(table.patterns, table.place, table.written)
+        scale = auto_scale(table)
     return _table(table.grid, table.roles, replace(table.layout, scale=scale), table.skipped)
 
 

@@ -108,19 +108,11 @@ def as_table(
     return table_of(xs.grid, Picks(**flags), like, labelled)
 
 
-def as_row(
-    x: object,
-    y: object = None,
-    *,
-    scale: Number | None = None,
-    like: Layout | None = None,
-    labelled: bool = False,
-) -> Table:
+def as_row(x: object, y: object = None, *, like: Layout, labelled: bool = False) -> Table:
     """As `as_table`, for one pattern and its label."""
     if labelled and y is None:
         raise InputError("y: None is not a number")
-    picks = Picks(scale=None if scale is None else read_scale(scale))
-    return _from_python(pattern_grid(x, y), picks, like, y is not None)
+    return _from_python(pattern_grid(x, y), Picks(), like, labelled)
 
 
 def read_predictions(source: FileName, column: str | None = None) -> list[fmpq | None]:

@@ -13,15 +13,6 @@ from exactdepth2.errors import InputError, LimitError
 
 FileName: TypeAlias = str | os.PathLike[str]
 
-_PACKED = {
-    b"\x1f\x8b": "is packed with gzip; unpack it, or for a table end its name with .gz",
-    b"\x1f\x9d": "is packed with compress; unpack it",
-    b"BZh": "is packed with bzip2; unpack it",
-    b"\xfd7zXZ": "is packed with xz; unpack it",
-    b"PK\x03\x04": "is a zip archive or a workbook; unpack it, or save the sheet as CSV UTF-8",
-}
-"""For the message alone: how files that are not text begin."""
-
 
 def source_name(source: FileName) -> str:
     """What a message calls a path, or "-"."""
@@ -55,6 +46,7 @@ def read_text(source: FileName, gzipped: bool = False, most: int | None = None) 
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        other = "is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as CSV UTF-8)"
-        cause = next((_PACKED[start] for start in _PACKED if content.startswith(start)), other)
-        raise InputError(f"{name} {cause}") from None
+        raise InputError(
+            f"{name} is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as CSV UTF-8), or "
+            "if it is packed, unpack it, or for a gzipped table end its name with .gz"
+        ) from None

@@ -181,7 +181,7 @@ def _require_place(path: FileName, kind: FileKind, content: bytes | None = None)
             is_same = content is not None and size == len(content)
             if size == 0 or is_known or (is_same and target.read_bytes() == content):
                 return
-    what = f"is not a {kind.name}" if kind.recognises else "holds something else"
+    what = f"is not a {kind.name} of ours" if kind.recognises else "holds something else"
     raise InputError(f"{source_name(path)} exists and {what}; move it, or name another")
 
 

@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from exactdepth2.data.scales import read_box, read_max_blocks, read_points
+from exactdepth2.data.scales import require_integers
 from exactdepth2.data.tables import Table, as_table
 from exactdepth2.errors import InputError
+from exactdepth2.geometry.arrangement import input_range
 from exactdepth2.geometry.cells import arrange, cells_in_order, label_of, sorted_cells
 from exactdepth2.geometry.weights import verified_weights
 from exactdepth2.learn.engine.forecast import announce_cells
+from exactdepth2.learn.settings import block_limit, read_box, require_fan_in
 from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.progress import track
-from exactdepth2.rationals import Number, fraction, text
+from exactdepth2.rationals import Number, fraction, integer, text
 from exactdepth2.stops import collected
 
 Points: TypeAlias = Table | Iterable[Iterable[Number]]
@@ -40,14 +42,15 @@ class Cells:
         scale: Number | None = None,
     ) -> None:
         table = as_table(points, scale=scale, labelled=False, name="points")
-        self.points, self.range = read_points(
-            table.patterns, range, table.place, table.scale, table.written
-        )
-        d = len(self.points[0])
+        require_fan_in(d := table.layout.inputs)
+        P = input_range([table.values]) if range is None else range
+        self.range = integer(P, "the range P", 1)
+        require_integers(table, self.range)
+        self.points = [tuple([int(entry.p) for entry in x]) for x in table.patterns]
         self.box = read_box(box, d, self.range)
         self.settings = {"d": d, "P": text(self.range), "C": text(self.box)} | table.layout.stated()
         announce_cells(self.points)
-        self._arrangement = arrange(self.points, self.box, read_max_blocks(max_blocks, d))
+        self._arrangement = arrange(self.points, self.box, block_limit(max_blocks, d, d))
         self.cones = cells_in_order(self._arrangement)
 
     def __len__(self) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
@@ -48,7 +47,7 @@ def settings_for(table: Table, options: Options, model: Model = "online") -> Set
     """The table gives N, and P unless the options do. Section 4's models take any inputs."""
     N = table.layout.inputs
     if model == "online":
-        settings = resolve(N, options, default_range=input_range([_values(table)]))
+        settings = resolve(N, options, default_range=input_range([table.values]))
         require_inputs(table, settings)
     else:
         settings = replace(resolve_batch(N, options), lookahead=model == "lookahead")
@@ -82,18 +81,11 @@ def takes(settings: Settings, value: fmpq) -> bool:
 
 def require_inputs(table: Table, settings: Settings) -> None:
     """Name the first input that an on-line learner does not take, and the remedy."""
-    if all(takes(settings, value) for value in _values(table)):
-        return
-    rows, is_winnow = table.patterns, settings.rule.delta is not None
     if settings.neuron:
-        scales.require_neuron_inputs(rows, table.place, is_winnow, table.scale, table.written)
-    scales.require_integers(rows, table.place, table.scale, table.written)
-    scales.require_in_range(rows, settings.P, table.place)
-
-
-def _values(table: Table) -> list[fmpq]:
-    """The inputs, with few repeats: cells that were written alike are one object."""
-    return list({id(value): value for value in chain.from_iterable(table.patterns)}.values())
+        needed = "from 0 to 1" if settings.rule.delta is None else "0 or 1"
+        scales.require_neuron_inputs(table, lambda value: takes(settings, value), needed)
+    else:
+        scales.require_integers(table, settings.P)
 
 
 def admits(settings: Settings, y: fmpq) -> bool:

@@ -154,6 +154,6 @@ def _inequality(gate: Gate, names: Sequence[str], scale: fmpq) -> str:
         for c, name in terms
     )
     relation, bound = "≥" if turn * scale > 0 else "≤", turn * (1 - bias) / scale
-    power = least_power_of_ten([[bound]])
+    power = least_power_of_ten([bound])
     right = str(enclose(bound, len(text(power)) - 1)) if power else text(bound)
     return f"{left.removeprefix('+ ')} {relation} {right.replace('-', '−')}"

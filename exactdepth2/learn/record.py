@@ -1,4 +1,9 @@
-"""The ledger's data. Any learner can write it: the engine, the paper's figures, or another."""
+"""The ledger's data. Any learner can write it: the engine, the paper's figures, or another.
+
+D and f depend only on the blocks that hold some of the comparator's weight. So a moment lists only
+those, with the sum of all weights, which keeps a check nearly as cheap as a run. The two claims
+about all blocks, `1-all` and `weights`, rest on samples of each update and on a last recount.
+"""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple

@@ -10,13 +10,13 @@ from typing import Any, TypedDict, TypeVar
 from flint import fmpq
 
 from exactdepth2 import limits
-from exactdepth2.data.scales import read_box, read_max_blocks, require_fan_in
 from exactdepth2.errors import InputError, LimitError, shown
 from exactdepth2.geometry.cells import require_room
 from exactdepth2.learn import rules
 from exactdepth2.learn.transfers import Transfer, in_the_papers_form
 from exactdepth2.paper import constants
 from exactdepth2.paper.algorithm import Constants, LearningRule
+from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.paper.theorems import Parameters
 from exactdepth2.paper.transfers import IDENTITY, LOGISTIC, THRESHOLD, TRANSFERS
 from exactdepth2.rationals import Number, brief, integer, rational, sequence, text
@@ -190,8 +190,27 @@ def read_digits(value: object) -> int:
     return digits
 
 
+def require_fan_in(d: int) -> None:
+    if d > limits.FAN_IN:
+        raise LimitError(
+            f"d = {brief(d)} is past the limit of {limits.FAN_IN}; use a smaller d or fewer columns"
+        )
+
+
+def read_box(given: Number | None, d: int, P: int) -> int:
+    C = paper_box(d, P) if given is None else integer(given, "the box C", least=0)
+    if C.bit_length() > 3 * limits.BOX_DIGITS and 10**limits.BOX_DIGITS <= C:
+        raise LimitError(
+            f"the box C is past the limit of {limits.BOX_DIGITS:,} digits",
+            "give a smaller `range`, or a `box`",
+        )
+    return C
+
+
 def block_limit(given: object, N: int, d: int) -> int:
-    return limits.default_max_blocks(d, comb(N, d)) if given is None else read_max_blocks(given, d)
+    if given is None:
+        return limits.default_max_blocks(d, comb(N, d))
+    return integer(given, "max blocks", least=1)
 
 
 def _require_projections(N: int, d: int, is_own: bool) -> None:

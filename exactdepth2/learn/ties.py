@@ -1,6 +1,11 @@
 """Exact ties, which no enclosure can prove: two enclosures of ln 2 do not subtract to exactly 0.
 
 A `Formula` is a number that remembers what it was made from, so that equal terms cancel.
+
+Say that a split leaves all of the comparator's weight u in one part of a block, whose volume goes
+from 4 to 1. Its weight w stays, so D rises by u·ln(4w) − u·ln(w) and f by u·ln 4, and the slack of
+(5) is 0 whatever w is. Terms in w cancel by its name, and logarithms of rationals by factoring.
+The enclosures are asked first, so a wrong name cannot hide a difference that they can see.
 """
 
 import itertools

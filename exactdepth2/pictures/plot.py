@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MARK = "Drawn by exactdepth2"
-PICTURE = FileKind("picture of ours", lambda path: _MARK.encode() in path.read_bytes())
+PICTURE = FileKind("plot", lambda path: _MARK.encode() in path.read_bytes())
 
 
 def plot(result: Any, path: FileName, title: str = "", *, complete: bool = True) -> None:

@@ -83,7 +83,7 @@ def totals(losses: Iterable[Fraction]) -> list[float]:
 
 def unit_for(values: Iterable[Fraction | fmpq]) -> tuple[Fraction, str]:
     """A power of ten that keeps an axis's numbers short and within floats, and words for it."""
-    largest = rational(max(map(abs, values), default=0))
+    largest = max((abs(rational(value)) for value in values), default=fmpq(0))
     size = floor(exponent(largest)) if largest else 0
     if -2 <= size <= 3:
         return Fraction(1), ""

@@ -107,10 +107,10 @@ def test_a_label_that_never_occurs_is_a_warning(command):
     assert "Warning" not in command("run data --positive 0").err
 
 
-@pytest.mark.parametrize(("name", "module"), [("gzip", gzip), ("bzip2", bz2), ("xz", lzma)])
-def test_a_packed_file_is_named(command, name, module):
+@pytest.mark.parametrize("module", [gzip, bz2, lzma])
+def test_a_packed_file_is_named(command, module):
     Path("data").write_bytes(module.compress(CLEAN.encode()))
-    assert f"packed with {name}; unpack it" in command("run data").err
+    assert "if it is packed, unpack it" in command("run data").err
 
 
 def test_gzip_is_known_by_its_name(command):

@@ -237,7 +237,7 @@ def test_the_suffix_picks_the_format_and_the_output_is_unchanged(command, name, 
         ("absent --plot a.jpg", ".png, .svg or .pdf"),
         ("absent --plot=", ".png, .svg or .pdf"),
         ("absent --plot nowhere/a.png", "a folder that exists"),
-        ("absent --plot folder.png", "is not a picture"),
+        ("absent --plot folder.png", "is not a plot"),
         ("wide --max-blocks 1 --plot a.png", "not d = 3"),
     ],
 )
