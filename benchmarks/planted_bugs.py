@@ -141,8 +141,8 @@ BUGS = [
                 *_NO_GUARD,
             ),
             "a lower bound a hair too high": (
-                "return _floor(arb(value * scale).lower())",
-                "return (1 + _floor(arb(value * scale).lower()))",
+                "arb(value * scale)",
+                "arb(value * scale + 1)",
                 *_NO_GUARD,
             ),
         },

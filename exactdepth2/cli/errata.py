@@ -33,4 +33,4 @@ def errata(ids: tuple[str, ...], certificate: str | None, digits: Any, as_json: 
     finally:  # a closed output must not cost the user the certificate
         if certificate is not None:
             found.write_certificate(certificate, 30 if digits is None else digits)
-    return Status.WELL if found.confirmed else Status.FAILS
+    return Status.WELL if all(e.verdict == "fails" for e in found.values()) else Status.FAILS

@@ -66,11 +66,6 @@ class Errata(dict[str, Erratum]):
         super().__init__({name: _recomputed(name, digits) for name in ids or CASES})
         self._ids, self._digits = ids, digits
 
-    @property
-    def confirmed(self) -> bool:
-        """Whether every claim fails."""
-        return all(erratum.verdict == "fails" for erratum in self.values())
-
     def to_dict(self) -> dict[str, Any]:
         """What `errata --json` prints, less its `format` and `version`."""
         return plain({"settings": {"digits": self._digits}, "errata": [*map(vars, self.values())]})
@@ -219,33 +214,21 @@ def _any_batch_learner(profile: str) -> Inequality:
     return Inequality(reduce(least, losses), "≤", -reduce(least, (-bound for bound in bounds)))
 
 
-def _hadamard_neuron(T: int, U: int, profile: str) -> Inequality:
-    """Each of the T patterns is shown once, with the label that contradicts the prediction."""
-    p, ab = _setting(profile, THRESHOLD, U, N=T)
-    return theorems.neuron_bound(p.rule, ab, T).on(_if_shattered(T, U, ratio(T)), 0)
+def _hadamard(T: int, U: int, model: str, profile: str) -> Inequality:
+    """On three conditions, Paley's T patterns can have any labels at L_opt = 0.
 
-
-def _hadamard_network(T: int, U: int, profile: str) -> Inequality:
-    """The same sequence, with a hidden node that copies each input."""
-    p, ab = _setting(profile, THRESHOLD, U, N=T, neuron=False)
-    return theorems.theorem_3_2(p, ab).on(_if_shattered(T, U, ratio(T)), 0)
-
-
-def _hadamard_batch(T: int, U: int, profile: str) -> Inequality:
-    """The labels are coin tosses, so any learner errs on half of the queries that it never saw."""
-    p, ab = _setting(profile, THRESHOLD, U, N=T, neuron=False)
-    unseen = exp(T * ln(1 - ratio(1, T)))
-    return theorems.theorem_4_2(p, ab, T).on(_if_shattered(T, U, unseen / 2), 0)
-
-
-def _if_shattered(T: int, U: int, loss: Real) -> Real:
-    """`loss` is forced at L_opt = 0 if T patterns can have any labels. Otherwise only 0 is.
-
-    On these three conditions Paley's patterns can, from weakly separated weights of norm at most U.
+    On-line, each is shown once, with the label that contradicts the prediction. In the batch model
+    the labels are coin tosses, so any learner errs on half of the queries that it never saw.
     proofs_checks/test_hadamard.py has the argument.
     """
+    p, ab = _setting(profile, THRESHOLD, U, N=T, neuron=model == "neuron")
+    bound, forced = {
+        "neuron": (theorems.neuron_bound(p.rule, ab, T), ratio(T)),
+        "depth2": (theorems.theorem_3_2(p, ab), ratio(T)),
+        "batch": (theorems.theorem_4_2(p, ab, T), exp(T * ln(1 - ratio(1, T))) / 2),
+    }[model]
     is_prime = all(T % divisor for divisor in range(2, isqrt(T) + 1))
-    return loss if is_prime and T % 4 == 3 and U * U >= 4 * T else ratio(0)
+    return bound.on(forced if is_prime and T % 4 == 3 and U * U >= 4 * T else ratio(0), 0)
 
 
 def _least_mean_loss(transfer: TransferFunction, labels: Sequence[Real]) -> Real:
@@ -299,9 +282,9 @@ def _distance(learner: Algorithm, u: Rational) -> Real:
     rule, w = learner.rule, (learner.blocks[0].w_plus, learner.blocks[0].w_minus)
     parts = expansion([(Wire(0), u)], rule, Wire(0))
     terms = [(part, w[place.sign], 1) for place, part in parts.items()]
-    return (
-        inequalities.D(terms) if rule.is_normalised else inequalities.D_unnormalised(terms, sum(w))
-    )
+    if rule.is_normalised:
+        return inequalities.D(terms)
+    return inequalities.D_unnormalised(terms, sum(w))
 
 
 CASES: dict[str, Callable[[str], Inequality]] = {
@@ -315,9 +298,9 @@ CASES: dict[str, Callable[[str], Inequality]] = {
     "E8": _any_deterministic_learner,
     "E9": _one_hyperplane,
     "E10": _any_batch_learner,
-    "E11": partial(_hadamard_neuron, 31_307, 354),
-    "E12": partial(_hadamard_network, 5_481_583, 4_683),
-    "E13": partial(_hadamard_batch, 36_734_843, 12_122),
+    "E11": partial(_hadamard, 31_307, 354, "neuron"),
+    "E12": partial(_hadamard, 5_481_583, 4_683, "depth2"),
+    "E13": partial(_hadamard, 36_734_843, 12_122, "batch"),
     "E14": _alternating_labels_with_lookahead,
 }
 """Each gives a claim's sides for a profile. The erratum is that the printed one's is false."""

@@ -51,6 +51,11 @@ class _Sum(NamedTuple):
     def rounded(self, places: int) -> fmpq:
         return sum((c * _rounded_tail(s, places) for s, c in self.tails.items() if c), self.exact)
 
+    def keeps_its_side(self, places: int, delta: Rational) -> bool:
+        """Of 1 and of 1 ± δ, when it is rounded."""
+        levels, z = (1 - delta, ONE, 1 + delta), self.rounded(places)
+        return decide(lambda _: all(sign(self.minus(at)) == sign(z - at) for at in levels), places)
+
 
 class _SmoothNode(NamedTuple):
     gate: Gate
@@ -132,7 +137,7 @@ def read_comparator(
     while places + more <= _MOST_PLACES:
         if delta is None:
             trials = [(y, sums[x]) for x, y in examples]
-        elif all(_keeps_its_side(z, places + more, delta) for z in sums.values()):
+        elif all(z.keeps_its_side(places + more, delta) for z in sums.values()):
             trials = [(y, _Sum(sums[x].rounded(places + more), {})) for x, y in examples]
         else:
             places *= 2
@@ -153,11 +158,6 @@ def _weighted_sum(plain: Network, smooth: Sequence[_SmoothNode], x: Pattern) -> 
         for s, c in output.tails.items():
             tails[s] += node.u * c
     return _Sum(exact, tails)
-
-
-def _keeps_its_side(z: _Sum, places: int, delta: Rational) -> bool:
-    levels, rounded = (1 - delta, ONE, 1 + delta), z.rounded(places)
-    return decide(lambda _: all(sign(z.minus(at)) == sign(rounded - at) for at in levels), places)
 
 
 def _tail(s: fmpq) -> Real:

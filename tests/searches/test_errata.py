@@ -48,7 +48,7 @@ def test_each_fails_on_the_papers_own_intervals_too(name):
     ],
 )
 def test_a_hadamard_case_needs_each_of_its_four_facts(name, T, U, verdict, monkeypatch):
-    monkeypatch.setitem(CASES, name, partial(CASES[name].func, T, U))
+    monkeypatch.setitem(CASES, name, partial(CASES[name].func, T, U, CASES[name].args[2]))
     assert recomputed(name).verdict == verdict
 
 

@@ -9,8 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from exactdepth2 import InputError, LimitError, refute
-from exactdepth2.proof.searches import small_runs
-from exactdepth2.proof.searches.small_runs import simplest
+from exactdepth2.proof.refute import simplest
 from exactdepth2.rationals import fraction, rational
 
 SHARP = {"logistic": (1, Fraction(4, 3), 1), "identity": (Fraction(1, 6), Fraction(1, 4), "1/3")}
@@ -110,7 +109,7 @@ def test_the_simplest_comparator_stays_within_the_norm():
 
 
 def test_a_wrong_guess_is_not_reported(monkeypatch):
-    monkeypatch.setattr(small_runs, "with_failing_comparator", lambda case, _: case)
+    monkeypatch.setattr("exactdepth2.proof.refute._with_failing_comparator", lambda case, _: case)
     assert refute(transfer="threshold", norm=2) is None
 
 

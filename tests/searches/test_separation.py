@@ -37,5 +37,5 @@ def test_the_least_norm_is_scipys_and_a_hair_less_is_a_conflict(k, seed):
 
     conflict = separate(norm - fmpq(1, 10**50))
     assert isinstance(conflict, Conflict)
-    rows = conflict.patterns
+    rows = list(conflict)
     assert float(norm) == pytest.approx(least_norm_by_scipy(table[rows], sides[rows]))

@@ -139,7 +139,7 @@ def _largest_score(outputs: Outputs, prices: Sequence[Real]) -> Real:
     """At least max |prices·hⱼ|: exact for prices on a grid, and the rest meets outputs ≤ 1."""
     balls = [arb(_finite(price)) for price in prices]
     grid = arb(2) ** (_top_bit(arb(total(map(abs, balls)))) - 60)
-    whole = [_floor(ball.mid() / grid) for ball in balls]
+    whole = [int((ball.mid() / grid).floor().unique_fmpz()) for ball in balls]
     rest = total(abs(ball - k * grid) for ball, k in zip(balls, whole, strict=True))
     return settled(rational(np.abs(outputs.scores(integers(whole))).max()) * grid + rest)
 
@@ -150,15 +150,10 @@ def _top_bit(value: arb) -> int:
     return int(exponent) + mantissa.bit_length()
 
 
-def _floor(exact: arb) -> int:
-    mantissa, exponent = map(int, exact.man_exp())
-    return mantissa << exponent if exponent >= 0 else mantissa >> -exponent
-
-
 def _decimal_below(value: Real) -> fmpq:
     """A short decimal from 0 to `value`, or else 0."""
     ball = arb(value)
     if not ball > fmpq(1, 10**1000):
         return ZERO
     scale = fmpq(10) ** (_LOWER_DIGITS - _top_bit(ball) * 30103 // 10**5)
-    return _floor(arb(value * scale).lower()) / scale
+    return arb(value * scale).lower().fmpq().floor() / scale

@@ -5,24 +5,31 @@ more. A network is as good as the sides that it gives, so the search is for the 
 flip that leave no conflict. It is exact if it ends within its effort, and sound if it does not.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from heapq import heappop, heappush
+from itertools import product
+from math import lcm
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
 
 from exactdepth2.learn.settings import Settings
 from exactdepth2.precision import ONE, ZERO
-from exactdepth2.proof.searches.descent import descents
 from exactdepth2.proof.searches.fit import Labels, Proof
-from exactdepth2.proof.searches.outputs import Outputs, Weights
-from exactdepth2.proof.searches.relaxation import least_regret
+from exactdepth2.proof.searches.newton import ConvexProblem, guess
+from exactdepth2.proof.searches.outputs import Exact, Floats, Outputs, Weights, integers
 from exactdepth2.proof.searches.separation import Conflict, OutOfEffort, Separator
 from exactdepth2.rationals import rational
 
 _EFFORT = 2 * 10**8
 """For each phase, in array entries read."""
+_FINEST = 4
+"""The largest k of a descent."""
+_GRID = 2**40
+_SHARPNESS = 2
+"""In `least_regret`, θ is this multiple of the shortfall, as far as 1."""
 
 
 def fit_discrete(
@@ -95,13 +102,13 @@ class _Search:
         left, charged = list(self.regrets), ZERO
         sides = self.preferred * np.array([regret > 0 for regret in left])
         while isinstance(found := self.separator.separate(sides), Conflict):
-            self.conflicts.append(found.prices)
-            charge = min(left[t] for t in found.patterns)
+            self.conflicts.append(found)
+            charge = min(left[t] for t in found)
             charged += charge
             self.lower = max(self.lower, charged)
             if self.lower == self.upper:
                 return
-            for t in found.patterns:
+            for t in found:
                 left[t] -= charge
                 if left[t] == 0:
                     sides[t] = 0
@@ -116,7 +123,7 @@ class _Search:
         Its children flip the first undecided pattern of a conflict, or keep that and flip the
         second, and so on.
         """
-        known: list[tuple[int, int, list[int]]] = []
+        known: list[tuple[int, int, Conflict]] = []
         nodes = [(ZERO, 0, 0)]
         while nodes and self.lower < self.upper:
             regret, flipped, decided = heappop(nodes)
@@ -129,10 +136,10 @@ class _Search:
                 if not isinstance(found, Conflict):
                     self._offer(found)
                     break
-                self.conflicts.append(found.prices)
-                mask = sum(1 << t for t in found.patterns)
-                known.append((mask, flipped & mask, found.patterns))
-                conflicts = [(mask, found.patterns)]
+                self.conflicts.append(found)
+                mask = sum(1 << t for t in found)
+                known.append((mask, flipped & mask, found))
+                conflicts = [(mask, found)]
             _, patterns = min(conflicts, key=lambda conflict: (conflict[0] & ~decided).bit_count())
             for t in patterns:
                 if not decided >> t & 1:
@@ -140,3 +147,101 @@ class _Search:
                     if regret + self.regrets[t] < self.upper:
                         heappush(nodes, (regret + self.regrets[t], flipped | 1 << t, decided))
         self.lower = self.upper
+
+
+def descents(separator: Separator, regrets: Floats) -> Iterator[Weights]:
+    """Good networks of the class, by local search. A regret here has the sign of its side.
+
+    If every weight is a multiple of (1+δ)/k, and that is at least 2δ, then no z is within δ of 1.
+    So the search is over whole numbers of such steps, and a pattern is classed 1 when its level,
+    the number of steps in its z, is at least k.
+    """
+    delta = separator.delta
+    finest = min(_FINEST, int(((1 + delta) / (2 * delta)).floor()))
+    # Negative weights can lead the search away from a network that needs none.
+    permitted = [(1,)] if separator.monotone else [(1, -1), (1,)]
+    for signs, k in product(permitted, range(1, finest + 1)):
+        step = (1 + delta) / k
+        descent = _Descent(separator, regrets, k, int((separator.U / step).floor()), signs)
+        for costs in ([descent.mistakes], [descent.shortfalls, descent.mistakes]):
+            steps: dict[int, int] = {}
+            for cost in costs:
+                while better := descent.improved(steps, cost):
+                    steps = better
+                    yield {j: n * step for j, n in steps.items()}
+
+
+class _Descent(NamedTuple):
+    separator: Separator
+    regrets: Floats
+    k: int
+    budget: int
+    """The steps that the norm allows."""
+    signs: tuple[int, ...]
+
+    def mistakes(self, levels: Exact) -> Floats:
+        return np.asarray(-self.regrets * (levels >= self.k))
+
+    def shortfalls(self, levels: Exact) -> Floats:
+        """This rewards a move towards the right side, where the count of mistakes is flat."""
+        distances = np.where(self.regrets > 0, self.k - levels, levels - self.k + 1)
+        return np.asarray(np.abs(self.regrets) * np.maximum(distances + 1, 0) ** 2)
+
+    def improved(self, steps: dict[int, int], cost: Callable[[Exact], Floats]) -> dict[int, int] | None:
+        """Add the best node; or else the best in place of one step of another, or of all of it."""
+        outputs = self.separator.outputs
+        levels = sum((n * outputs.of(j) for j, n in steps.items()), np.zeros(outputs.patterns, int))
+        now = cost(levels).sum()
+        removals = [(j, m) for j, n in steps.items() for m in sorted({n, 1 if n > 0 else -1})]
+        for removed, taken in [(0, 0), *removals]:
+            kept = steps | {removed: steps.get(removed, 0) - taken}
+            rest = levels - taken * outputs.of(removed)
+            room = self.budget - sum(map(abs, kept.values()))
+            before = cost(rest)
+            moves = [(0.0, 0, 0)]
+            for size, sign in product(range(1, min(self.k + 1, room) + 1), self.signs):
+                self.separator.spend(20_000 + outputs.cost)
+                changes = outputs.estimates(cost(rest + sign * size) - before)
+                moves.append((changes.min(), int(changes.argmin()), sign * size))
+            change, candidate, added = min(moves, key=lambda move: round(move[0], 6))
+            if before.sum() + change < now - 1e-6:
+                kept[candidate] = kept.get(candidate, 0) + added
+                return {j: n for j, n in kept.items() if n}
+        return None
+
+
+def least_regret(
+    outputs: Outputs, U: fmpq, delta: fmpq, sides: Exact, regrets: Sequence[fmpq]
+) -> tuple[fmpq, list[fmpq]]:
+    """A total regret that no network of the class beats, and the prices that prove it.
+
+    A pattern that prefers the side s falls short of it by δ − s·(z − 1). That is at most 0 if it
+    gets its side, and at most δ + s + U if not. So its regret is paid in at least the part
+    θ·(δ − s·(z − 1))/(δ + s + U), for any θ from 0 to 1. The sum of these parts is linear in z, and
+    one call of `scores` gives its least value over all networks. Floats choose the θ.
+    """
+    caps = [regret / (delta + int(s) + U) for regret, s in zip(regrets, sides, strict=True)]
+    unit = sum(caps, ZERO) / _GRID
+    whole_caps = np.array([int((cap / unit).floor()) for cap in caps])
+
+    def theta(z: Floats) -> Floats:
+        return np.asarray(np.clip(_SHARPNESS * (float(delta) - sides * (z - 1)), 0, 1))
+
+    problem = ConvexProblem(
+        lambda z: -sides * theta(z),
+        slope=_SHARPNESS,
+        labels=np.zeros(len(sides)),
+        masses=whole_caps / _GRID,
+        norm=float(min(U, fmpq(10**6))),
+        gap=1e-5,
+    )
+    z = np.zeros(len(sides))
+    for candidate, weight in guess(problem, outputs).items():
+        z += weight * outputs.of(candidate)
+    sizes = np.clip((theta(z) * whole_caps).astype(np.int64), 0, whole_caps)
+    units = (-sides * sizes).tolist()
+    prices, largest = [unit * n for n in units], int(np.abs(outputs.scores(integers(units))).max())
+    bound = unit * (int(sizes.sum()) * delta - sum(units) - U * largest)
+    # A total regret is a multiple of 1/common.
+    common = lcm(*(int(regret.q) for regret in regrets))
+    return max(ZERO, fmpq((bound * common).ceil(), common)), prices

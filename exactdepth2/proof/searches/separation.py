@@ -19,19 +19,14 @@ class OutOfEffort(Exception):
     """The search has done as much as it may. Work is counted, not timed, so results repeat."""
 
 
-class Conflict(NamedTuple):
-    """Patterns that no network of the class puts all on their sides."""
+class Conflict(dict[int, int]):
+    """Patterns that no network of the class puts all on their sides, each with a price p.
 
-    prices: dict[int, int]
-    """The proof: a price p for each, with Σ p·(1 + sδ) more than U times any atom's score."""
+    That is the proof: Σ p·(1 + sδ) is more than U times any atom's score.
+    """
 
-    @classmethod
-    def of(cls, patterns: Sequence[int], prices: Sequence[int]) -> "Conflict":
-        return cls({t: price for t, price in zip(patterns, prices, strict=True) if price})
-
-    @property
-    def patterns(self) -> list[int]:
-        return list(self.prices)
+    def __init__(self, patterns: Sequence[int], prices: Sequence[int]) -> None:
+        super().__init__((t, price) for t, price in zip(patterns, prices, strict=True) if price)
 
 
 class _Vector(NamedTuple):
@@ -69,7 +64,7 @@ class Separator:
             prices = _solve(basis, [1] * size)
             norm = fmpq(sum(u.numerators), u.denominator * q)
             if norm > self.U:
-                return Conflict.of(tight, prices.numerators)
+                return Conflict(tight, prices.numerators)
             reached, stalls = norm, stalls + 1 if norm == reached else 0
 
             # What the basis's network gets wrong: sides that it misses, and negative weights.
@@ -94,7 +89,7 @@ class Separator:
                 del atoms[~fault]
             block = self._first_block(sides, tight, prices, move.numerators)
             if block is None:
-                return Conflict.of(tight, move.numerators)
+                return Conflict(tight, move.numerators)
             if block >= 0:
                 tight.remove(block)
             else:
