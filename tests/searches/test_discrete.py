@@ -11,8 +11,8 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from exactdepth2 import check
 from exactdepth2.proof.searches import discrete
-from exactdepth2.proof.searches.outputs import WireOutputs
 from exactdepth2.proof.searches.discrete import least_regret
+from exactdepth2.proof.searches.outputs import WireOutputs
 from tests.searches.problems import example_file, output_table, output_weights, weighted_sums
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -139,7 +139,7 @@ def _largest_score(outputs: Outputs, prices: Sequence[Real]) -> Real:
     """At least max |prices·hⱼ|: exact for prices on a grid, and the rest meets outputs ≤ 1."""
     balls = [arb(_finite(price)) for price in prices]
     grid = arb(2) ** (_top_bit(arb(total(map(abs, balls)))) - 60)
-    whole = [int((ball.mid() / grid).floor().unique_fmpz()) for ball in balls]
+    whole = [int((ball.mid() / grid).floor().fmpq().p) for ball in balls]
     rest = total(abs(ball - k * grid) for ball, k in zip(balls, whole, strict=True))
     return settled(rational(np.abs(outputs.scores(integers(whole))).max()) * grid + rest)
 

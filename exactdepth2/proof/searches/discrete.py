@@ -187,7 +187,9 @@ class _Descent(NamedTuple):
         distances = np.where(self.regrets > 0, self.k - levels, levels - self.k + 1)
         return np.asarray(np.abs(self.regrets) * np.maximum(distances + 1, 0) ** 2)
 
-    def improved(self, steps: dict[int, int], cost: Callable[[Exact], Floats]) -> dict[int, int] | None:
+    def improved(
+        self, steps: dict[int, int], cost: Callable[[Exact], Floats]
+    ) -> dict[int, int] | None:
         """Add the best node; or else the best in place of one step of another, or of all of it."""
         outputs = self.separator.outputs
         levels = sum((n * outputs.of(j) for j, n in steps.items()), np.zeros(outputs.patterns, int))
