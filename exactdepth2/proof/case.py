@@ -1,12 +1,13 @@
 """What is to be checked: a learner's settings, its examples, and what to hold it to."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias, Unpack
+from typing import Any, Literal, TypeAlias, Unpack
 
 from exactdepth2.data.json_files import json_at
 from exactdepth2.data.tables import Table, as_table
 from exactdepth2.data.text import FileName
+from exactdepth2.errors import InputError, shown
 from exactdepth2.learn.examples import (
     Example,
     prepare,
@@ -14,11 +15,12 @@ from exactdepth2.learn.examples import (
 from exactdepth2.learn.settings import Options, Settings, read_constants, read_digits
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.networks import Network
-from exactdepth2.proof.own_claims import OwnClaim, read_claims
 from exactdepth2.proof.smooth import Comparator, read_comparator
+from exactdepth2.proof.verdicts import CLAIMS
 from exactdepth2.rationals import Number
 
 Against: TypeAlias = Mapping[str, object] | FileName
+OwnClaim: TypeAlias = Callable[[Any], tuple[Any, str, Any] | None]
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,18 @@ def read_case(
         examples,
         None if given is None else given.network,
         None if constants is None else read_constants(constants),
-        read_claims({} if claims is None else claims),
+        _read_claims({} if claims is None else claims),
         None if ledger is False else resolved.digits if ledger is True else read_digits(ledger),
         given if given and given.nearness else None,
         table.layout.stated(),
     )
+
+
+def _read_claims(given: object) -> Mapping[str, OwnClaim]:
+    if not isinstance(given, Mapping) or not all(
+        isinstance(name, str) and callable(claim) for name, claim in given.items()
+    ):
+        raise InputError("claims must be a dict from each claim's name to a function of a row")
+    for name in given.keys() & CLAIMS.keys():
+        raise InputError(f"{shown(name)} is the id of one of the paper's claims; choose another")
+    return given

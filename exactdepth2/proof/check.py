@@ -19,9 +19,8 @@ from exactdepth2.paper.networks import Gate, SignedNode
 from exactdepth2.paper.reals import Rational, Undecided
 from exactdepth2.precision import Attempt, bits_for, decide
 from exactdepth2.progress import track
-from exactdepth2.proof.case import Against, Case, read_case
+from exactdepth2.proof.case import Against, Case, OwnClaim, read_case
 from exactdepth2.proof.judge import Judge
-from exactdepth2.proof.own_claims import OwnClaim
 from exactdepth2.proof.premises import expand
 from exactdepth2.proof.report import Report
 from exactdepth2.proof.witnesses import Evidence, Search, search, search_ahead

@@ -17,7 +17,6 @@ from exactdepth2.precision import ZERO, precision
 from exactdepth2.proof import ledger, loss_bounds, premises
 from exactdepth2.proof.case import Case
 from exactdepth2.proof.loss_bounds import BestLoss, Rival
-from exactdepth2.proof.own_claims import judge_own
 from exactdepth2.proof.potentials import rows
 from exactdepth2.proof.report import Report
 from exactdepth2.proof.searches.fit import Fit
@@ -135,7 +134,8 @@ class Judge:
         found |= {name: Tally(why) for name, why in record.unmet.items() if name in found}
         tallies = {name: found[name] for name in CLAIMS if name in found}
         for name, claim in case.claims.items():
-            tallies[name] = judge_own(name, claim, ledger.cells(p, record, self._rows, tallies))
+            cells = ledger.cells(p, record, self._rows, tallies)
+            tallies[name] = ledger.judge_own(name, claim, cells)
 
         verdicts = {}
         for name, tally in tallies.items():

@@ -12,8 +12,7 @@ from exactdepth2.learn.batch import BatchLearner
 from exactdepth2.learn.engine.batch import Batch
 from exactdepth2.learn.engine.nodes import Nodes, TrainingCells
 from exactdepth2.proof import expected_loss, witnesses
-from exactdepth2.proof.conversion import Situation, Term, batch_terms, conversion
-from exactdepth2.proof.expected_loss import check_batch
+from exactdepth2.proof.expected_loss import Situation, Term, batch_terms, check_batch, conversion
 from exactdepth2.proof.searches.fit import Fit
 
 XS, YS = [["1/2", 0], [1, "1/3"], [-1, 2]], [0, 1, 1]
