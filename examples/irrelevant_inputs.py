@@ -19,7 +19,7 @@ FAN_IN, NORM = 2, 6
 
 
 def mistakes(N):
-    """On random 0/1 patterns. They have all but stopped well before the last trial."""
+    """In all the trials, on random 0/1 patterns."""
     random = Random(1)
     learner = exactdepth2.Learner(N, range=1, transfer="threshold", monotone=True, norm=NORM)
     for _ in range(TRIALS):

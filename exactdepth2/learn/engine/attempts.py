@@ -4,6 +4,7 @@ The guesses here decide how long a run takes, and never what it gives.
 """
 
 from collections.abc import Iterator
+from math import comb
 
 from flint import fmpq
 
@@ -41,7 +42,9 @@ def spare_bits(settings: Settings, trials: int) -> int:
         return 2 * settings.C.bit_length()
     g = drift.gain(rule)
     if drift.is_bounded(rule):
-        return int(min(rule.rate / 5, g) * trials)
+        # Among many projections errors stay near ½ for long, and then a trial costs 0.36η bits.
+        loss = fmpq(3, 8) if comb(settings.N, settings.d) >= 100 else fmpq(1, 5)
+        return int(min(rule.rate * loss, g) * trials)
     # A trial widens plain balls by a factor of about 1 + 2g.
     return int(min(2 * g, fmpq(int((2 * g).ceil()).bit_length())) * trials)
 
