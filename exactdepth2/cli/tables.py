@@ -7,12 +7,10 @@ from typing import Any
 
 import click
 
-from exactdepth2.data.columns import Picks
 from exactdepth2.data.formats import FORMATS
 from exactdepth2.data.grid import TableError
-from exactdepth2.data.layout import Layout
-from exactdepth2.data.remedies import command_with
-from exactdepth2.data.tables import Table, read_table
+from exactdepth2.data.layout import Layout, Picks
+from exactdepth2.data.tables import Table, command_with, read_table
 from exactdepth2.errors import InputError
 
 

@@ -8,10 +8,9 @@ from functools import cached_property
 from flint import fmpq
 from msgspec.structs import replace
 
-from exactdepth2.data import labels, values
-from exactdepth2.data.columns import Picks, Roles, changed, first_roles, later_roles
+from exactdepth2.data import values
 from exactdepth2.data.grid import Grid, are_numbered, unquoted
-from exactdepth2.data.layout import Layout
+from exactdepth2.data.layout import Layout, Picks, Roles, changed, first_roles, later_roles
 from exactdepth2.data.scales import Scale, auto_scale
 from exactdepth2.errors import InputError, shown
 from exactdepth2.paper.algorithm import Pattern
@@ -163,7 +162,7 @@ def _first_table(whole: Grid, picks: Picks, labelled: bool) -> Table:
     values.require_no_words(whole, roles, chosen)
     grid = values.without_missing(whole, roles, chosen, bool(picks.skip_missing), is_first=True)
     if label is not None and picks.positive is None:
-        labels.require_positive(grid, label)
+        values.require_positive(grid, label)
     layout = Layout(
         categories=tuple([values.categories_of(grid, c) if c in chosen else None for c in inputs]),
         columns=tuple([grid.names[column] for column in inputs]) if grid.names else None,
@@ -213,7 +212,7 @@ def _picks_the_same(like: Layout, positive: str) -> bool:
     if like.positive is None:
         return like.format in ("python", None)  # such a learner's labels may have been classes
     met = like.classes or [unquoted(like.positive)]
-    before, now = (labels.positive_class(p, met, True) for p in (like.positive, positive))
+    before, now = (values.positive_class(p, met, True) for p in (like.positive, positive))
     return before == now and now is not None
 
 
@@ -231,6 +230,6 @@ def _table(grid: Grid, roles: Roles, layout: Layout, skipped: int) -> Table:
     if label is None or layout.positive is None:
         ys = numbers(label)
     else:
-        ys, layout, more = labels.read_classes(grid, label, layout, layout.positive)
+        ys, layout, more = values.read_classes(grid, label, layout, layout.positive)
         notes += more
     return Table(patterns, ys, numbers(mass), layout, notes, grid, roles, skipped)
