@@ -169,16 +169,16 @@ class Stubborn:
         pass
 
 
-def test_a_bound_that_fails_on_a_prefix_fails_whatever_follows():
+@pytest.mark.parametrize(
+    ("neuron", "name", "trial"), [(True, "neuron-bound", 17), (False, "theorem-3.2", 133)]
+)
+def test_a_bound_that_fails_on_a_prefix_fails_whatever_follows(neuron, name, trial):
+    """t·ln 2 first passes 4/3·t·ln(1 + e⁻⁴) plus the overhead, 16·ln 2 or 32·ln 16, there."""
     xs, ys = [[1]] * 600, [1] * 300 + [0] * 300
-    audited = testing.audit(lambda _: Stubborn(), xs, ys, neuron=True)
-    compared = testing.compare([0.5] * 600, xs, ys, neuron=True)
+    audited = testing.audit(lambda _: Stubborn(), xs, ys, neuron=neuron)
+    compared = testing.compare([0.5] * 600, xs, ys, neuron=neuron)
     for claims in (audited.claims, compared.claims):
-        # t·ln 2 first passes 4/3·t·ln(1 + e⁻⁴) + 16·ln 2 at t = 17.
-        assert (claims["neuron-bound"].verdict, claims["neuron-bound"].first_failure) == (
-            "fails",
-            17,
-        )
+        assert (claims[name].verdict, claims[name].first_failure) == ("fails", trial)
     assert not audited
 
 
