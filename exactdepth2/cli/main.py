@@ -6,21 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from exactdepth2.cli import (
-    adversary,
-    audit,
-    batch,
-    cells,
-    check,
-    compare,
-    errata,
-    expected,
-    fixtures,
-    refute,
-    run,
-    validate,
-    verify,
-)
+from exactdepth2.cli import batch, cells, checking, run, validating
 from exactdepth2.cli.help import GroupedCommands
 from exactdepth2.cli.output import Status, Terminal, message, status_for
 from exactdepth2.cli.signals import interruptibly
@@ -30,20 +16,10 @@ from exactdepth2.progress import watched_by
 from exactdepth2.stops import STOPS
 
 COMMANDS = [
-    cells.cells,
-    cells.weights,
-    run.run,
-    check.check,
-    batch.batch,
-    expected.expected,
-    errata.errata,
-    refute.refute,
-    verify.verify,
-    adversary.adversary,
-    fixtures.fixtures,
-    validate.validate,
-    compare.compare,
-    audit.audit,
+    command
+    for module in (run, batch, checking, validating, cells)
+    for command in vars(module).values()
+    if isinstance(command, click.Command)
 ]
 
 

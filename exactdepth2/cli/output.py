@@ -66,10 +66,21 @@ def print_table(
         click.echo(table(headings, list(map(row, items)), width()))
 
 
-def print_sheet(result: Any) -> None:
-    """A result that has `text(width)`, with its advice in flags."""
-    _bars.close()
-    click.echo(in_flags(result.text(width())))
+def print_result(
+    command: str, result: Any, as_json: bool, text: Callable[[], str], **more: object
+) -> None:
+    """Its `to_dict()` with `more` keys, or else the `text`."""
+    if as_json:
+        body = result.to_dict()
+        print_json(command, body.pop("settings"), body | more)
+    else:
+        _bars.close()
+        click.echo(text())
+
+
+def print_report(command: str, report: Any, as_json: bool, **more: object) -> None:
+    """A result whose `text` takes a width, and has advice to be shown as flags."""
+    print_result(command, report, as_json, lambda: in_flags(report.text(width())), **more)
 
 
 def width() -> int | None:

@@ -38,15 +38,9 @@ class Polyhedron:
             {_integers([1, *c]): frozenset(map(wall, range(len(c)), c)) for c in product(*ends)}
         )
 
-    def parts(
-        self, y: Sequence[Rational], level: int | Fraction = Fraction(1, 2)
-    ) -> list[tuple[int, "Polyhedron"]]:
-        """Its one or two parts, each with its output h on y: 1 where c₀ + Σcᵢyᵢ ≥ ½, else 0.
-
-        `level` takes the place of ½.
-        """
-        p, q = level.as_integer_ratio()
-        plane, on = _integers([-p, q, *(q * entry for entry in y)]), self.vertices
+    def parts(self, y: Sequence[Rational]) -> list[tuple[int, "Polyhedron"]]:
+        """Its one or two parts, each with its output h on y: 1 where c₀ + Σcᵢyᵢ ≥ ½, else 0."""
+        plane, on = _integers([-1, 2, *(2 * entry for entry in y)]), self.vertices
         height = {v: sum(map(mul, v, plane)) for v in on}
         below, above = [v for v in on if height[v] < 0], [v for v in on if height[v] > 0]
         if not (below and above):

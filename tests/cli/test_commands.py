@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from decimal import Context
@@ -9,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from exactdepth2.cli import main
 from exactdepth2.rationals import rational
 from tests.traces import traces
 
@@ -253,3 +255,11 @@ def test_expected_takes_masses_from_a_column_and_finds_e10(command):
 def test_commands_draw_their_pictures(command, line, words):
     command(line, data=TABLE, recorded="0.5\n" * 4)
     assert words in Path("out.svg").read_text("utf-8")
+
+
+def test_help_groups_the_commands_and_their_flags(command):
+    listed = re.findall(r"^  (\w+)  ", command("--help").out, re.M)
+    assert sorted(listed) == sorted(main.exactdepth2.commands)
+    groups = dict(re.findall(r"^(\w[\w ]*):\n((?:  .*\n)+)", command("check --help").out, re.M))
+    assert ("--norm" in groups["Learner"], "--label" in groups["Table"]) == (True, True)
+    assert "--norm" not in groups["Options"]
