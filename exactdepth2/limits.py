@@ -71,9 +71,6 @@ PROTOCOL_LINE_BYTES = 4_000_000
 BLOCKS_LINE_BYTES = 50_000_000
 """The size of a reply to `blocks`, which lists every block."""
 
-CLIENT_LOG_BYTES = 20_000_000
-"""What a client may write to its standard error during one request."""
-
 AUDITED_BLOCKS = 5_000_000
 """The blocks that a client lists in all its replies to one audit, which keeps them."""
 

@@ -111,6 +111,3 @@ def sorted_cells(arrangement: Arrangement) -> list[tuple[str, Cell]]:
     """`cells_in_order`, each with its label as text on the points added."""
     spell = spell_labels(arrangement, [cut.point for cut in arrangement.history])
     return [(spell(label), cell) for label, cell in labelled_in_order(arrangement)]
-
-
-forecast = most_blocks

@@ -249,9 +249,12 @@ class SharedBalls(SharedBlocks):
         self._volumes = np.array([arb(volume) for volume in self._grid.volumes])
 
     def _sums(self) -> list[Real]:
-        self._mask = self._fires[self._points]
-        self._firing = np.add.reduce(self._plus, where=self._mask, initial=arb(0))
-        self._silent = np.add.reduce(self._plus, where=~self._mask, initial=arb(0))
+        # The first cell never fires and the last always does, so they are alike in all projections.
+        self._mask, others = self._fires[self._points, 1:-1], self._plus[:, 1:-1]
+        firing = np.add.reduce(others, where=self._mask, initial=arb(0))
+        silent = np.add.reduce(others, where=~self._mask, initial=arb(0))
+        self._firing = np.array([0, *firing, len(others) * self._plus[0, -1]])
+        self._silent = np.array([len(others), *silent, 0], object)
         return [self._volumes @ self._firing, self._of_opposites(self._silent)]
 
     def _of_opposites(self, columns: Array) -> Real:
@@ -259,7 +262,9 @@ class SharedBalls(SharedBlocks):
         return self._volumes[::-1] @ columns / self._plus[0, -1]  # type: ignore[no-any-return]
 
     def _multiply(self, factors: Sequence[Real]) -> None:
-        np.multiply(self._plus, np.array(factors[0]), out=self._plus, where=self._mask)
+        others = self._plus[:, 1:-1]
+        np.multiply(others, np.array(factors[0]), out=others, where=self._mask)
+        self._plus[:, -1] = self._plus[0, -1] * factors[0]
         self._firing = self._firing * factors[0]
 
     def _total(self) -> Real:
