@@ -1,0 +1,205 @@
+"""`python goals.py [FIXTURE...]` prints Coq claims that tie Statements.v to the package.
+
+A fixture's claim is that Coq's figure gives its predictions, volumes and weights on every trial.
+With no argument, the package writes a fixture for each rule. Further claims then say that Coq's
+rates, constants, bounds and losses are those of `exactdepth2.paper`.
+"""
+
+import json
+import subprocess
+import sys
+from fractions import Fraction
+from math import floor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from exactdepth2.paper import constants, lemmas, theorems
+from exactdepth2.paper.reals import enclosed
+from exactdepth2.paper.transfers import TRANSFERS
+
+# On this table Winnow errs both ways, and is also right once, when it must drop the splits.
+BITS = "x,y\n1,1\n-3,0\n2,1\n3,1\n2,0\n-1,1\n"
+FRACTIONS = "x1,x2,y\n-2,1,3/5\n1,3,1\n1,-1,0\n0,3,1/7\n"
+INPUTS = "x1,x2,y\n1/3,1,3/5\n0,1/2,1\n1,1/4,0\n"
+CASES = {
+    "logistic": (FRACTIONS, "-d 1 -U 3"),
+    "identity": (FRACTIONS, "-d 1 -U 5/2 -C 1 --transfer identity"),
+    "winnow": (BITS, "-d 1 -U 7 --delta 1 -C 2 --transfer threshold"),
+    "monotone": (BITS, "-d 1 -U 9/4 --delta 3/4 --transfer threshold --monotone"),
+    "tanh": (FRACTIONS, "-d 1 -U 2 -C 2 --transfer tanh"),
+    "arctan": (INPUTS, "--neuron -U 2 --transfer arctan"),
+    "printed-logistic": (INPUTS, "--neuron -U 3 --profile printed"),
+    "printed-winnow": (BITS, "-d 1 -U 9 --transfer threshold --profile printed"),
+}
+"""The table and the flags of each fixture."""
+BATCH = Path(__file__).parents[2] / "tests/data/fixtures/batch-tanh-d1.json"
+"""No command writes a batch fixture from a table, so this one is from the suite."""
+AND = " /\\\n  "
+COQ_NAMES = {name: name for name in TRANSFERS} | {"tanh": "hyperbolic"}
+
+
+def rational(value) -> str:
+    value = Fraction(value)
+    return f"({value.numerator} # {value.denominator})"
+
+
+def real(value) -> str:
+    value = Fraction(value)
+    return f"({value.numerator} / {value.denominator})"
+
+
+def listed(items) -> str:
+    return f"[{'; '.join(items)}]"
+
+
+def claim(name: str, statement: str, proof: str) -> str:
+    return (
+        f"Definition {name} : claim :=\n  {statement}.\n"
+        f"Theorem {name}_holds : {name}.\nProof. unfold {name}. {proof}. Qed.\n"
+    )
+
+
+def coq_rule(transfer: str, printed: bool, monotone: bool, U, delta, rate) -> tuple[str, str]:
+    """The rule's term in Statements.v, and its variant. Only `gradient` is told its rate."""
+    if transfer == "threshold":
+        name, variant = "winnow", "Normalised"
+        if monotone:
+            name, variant = "monotone_winnow", "Monotone"
+        elif printed:
+            name, variant = "printed_winnow", "Unnormalised"
+        return f"({name} {real(U)} {real(delta)})", variant
+    if printed:
+        return f"(printed_{transfer} {real(U)})", "Gradient"
+    return f"(gradient {COQ_NAMES[transfer]} {real(U)} {real(rate)})", "Gradient"
+
+
+def stored_block(block) -> str:
+    inputs = listed(f"{int(i)}%nat" for i in block["inputs"])
+    label = listed({"0": "false", "1": "true"}[output] for output in block["label"])
+    numbers = " ".join(rational(block[key]) for key in ("volume", "plus", "minus"))
+    return f"StoredBlock {inputs} {label} {numbers}"
+
+
+def pattern(x) -> str:
+    return listed(map(rational, x))
+
+
+def on_line_statement(fixture, rule: str) -> str:
+    settings = fixture["settings"]
+    figure = f"(figure2 {settings['N']})"
+    if fixture["kind"] == "depth2":
+        figure = f"(figure3 {settings['N']} 1 {settings['P']} (Q2R {rational(settings['C'])}))"
+    trials = [
+        f"\n    StoredTrial {pattern(x)} {rational(y)} {rational(prediction)} "
+        + listed(f"\n      {stored_block(block)}" for block in blocks)
+        for x, y, prediction, blocks in zip(
+            *(fixture[key] for key in ("xs", "ys", "expected", "steps")), strict=True
+        )
+    ]
+    return f"agrees {rule} {figure} {listed(reversed(trials))}"
+
+
+def batch_statement(fixture, rule: str) -> str:
+    xs, query = fixture["xs"], fixture["query"]
+    patterns = listed(map(pattern, [query, *xs]))
+    figure = f"(lookahead {fixture['settings']['N']} 1 (Q2R 1) (map (map Q2R) {patterns}))"
+    examples = [f"({pattern(x)}, {rational(y)})" for x, y in zip(xs, fixture["ys"], strict=True)]
+    return AND.join(
+        f"predicts {rule} {figure} {listed(reversed(examples[:tau]))} {pattern(query)} "
+        + rational(prediction)
+        for tau, prediction in enumerate(fixture["expected"])
+    )
+
+
+def fixture_claim(name: str, path: Path) -> str:
+    fixture = json.loads(path.read_bytes())
+    settings, is_batch = fixture["settings"], fixture["kind"] == "batch"
+    if settings["d"] not in (1, None) or not (is_batch or "steps" in fixture):
+        sys.exit(f"{path}: Coq replays a neuron or d = 1, in a batch or with `steps`.")
+    transfer, U, rate = settings["transfer"], settings["U"], settings["rate"]
+    printed = settings["profile"] == "printed"
+    rule, variant = coq_rule(transfer, printed, settings["monotone"], U, settings["delta"], rate)
+    own_settings = f"QRule {variant} {transfer.title()} {rational(U)} {rational(rate)}"
+    return claim(
+        name,
+        batch_statement(fixture, rule) if is_batch else on_line_statement(fixture, rule),
+        f"repeat lazymatch goal with |- _ /\\ _ => split end; by_replay ({own_settings})",
+    )
+
+
+def write_fixture(name: str, folder: Path) -> Path:
+    """One of CASES, from the package's own command."""
+    table, flags = CASES[name]
+    command = ["fixtures", folder, "--from", "-", "--id", name, *flags.split()]
+    written = subprocess.run(
+        [sys.executable, "-m", "exactdepth2", *command],
+        input=table,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    if written.returncode:
+        sys.exit(written.stderr)
+    return folder / f"{name}.json"
+
+
+def near(term: str, value) -> str:
+    """That the term is within 2·10⁻¹² of the value, which may be an enclosure."""
+    units = floor(Fraction(enclosed(value).lower) * 10**12)
+    return f"{real(Fraction(units - 1, 10**12))} < {term} < {real(Fraction(units + 2, 10**12))}"
+
+
+def rule_claim(name: str, transfer: str, printed=False, monotone=False, rate=None) -> str:
+    """At sizes with no small relation between them, so that a wrong formula cannot agree."""
+    U, delta, N, d, P, m = Fraction(37, 7), Fraction(11, 13), 5, 3, 17, 6
+    if transfer == "threshold":
+        rule = constants.winnow(printed, monotone, U, delta)
+        eta = f"ln {real(rule.rate)}"
+    else:
+        rule = constants.exponentiated_gradient(TRANSFERS[transfer], False, printed, U, rate)
+        eta = real(rule.rate)
+    r, _ = coq_rule(transfer, printed, monotone, U, delta, rule.rate)
+    ab = rule.constants
+    facts = [f"eta {r} = {eta}", f"a {r} = {real(ab.a)}", f"b {r} = {real(ab.b)}"]
+    if not printed:
+        p = theorems.Parameters(rule, "corrected", False, N, d, P, 1)
+        on_line = f"factor_3_2 {r} * INR {d} ^ 2 * ℓ {N} {d} {P}"
+        if monotone:  # The package judges it by the printed bound, which is 8 times as large.
+            on_line = f"8 * ({on_line})"
+        batch = f"overhead {r} (inputs_Λ {r} (most_polyhedra {N} {d} {m})) / {m + 1}"
+        facts += [
+            near(f"overhead {r} (inputs_Λ {r} {N})", theorems.neuron_bound(rule, ab, N).overhead),
+            near(on_line, theorems.theorem_3_2(p, ab).overhead),
+            near(batch, theorems.theorem_4_2(p, ab, m).overhead),
+        ]
+    return claim(f"constants_{name}", AND.join(facts), "by_numbers")
+
+
+def paper_claims():
+    for transfer in TRANSFERS:
+        yield rule_claim(transfer, transfer)
+        y, z = Fraction(1) if transfer == "threshold" else Fraction(2, 7), Fraction(-5, 3)
+        T = COQ_NAMES[transfer]
+        loss = near(f"L {T} {real(y)} (phi {T} {real(z)})", TRANSFERS[transfer].L(y, z))
+        yield claim(f"loss_{transfer}", loss, "by_losses")
+    for transfer in ("logistic", "identity", "threshold"):
+        yield rule_claim(f"printed_{transfer}", transfer, printed=True)
+    yield rule_claim("monotone", "threshold", monotone=True)
+    yield rule_claim("own_rate", "logistic", rate=Fraction(3, 19))
+    box, least = lemmas.paper_box(3, 17), lemmas.least_volume(3, 17)
+    sizes = f"paper_C 3 17 = {box} /\\ least_volume 3 17 = {real(least)}"
+    yield claim("constants_lemmas", sizes, "by_numbers")
+
+
+def main(paths: list[str]) -> None:
+    claims = [fixture_claim(f"fixture_{i}", Path(path)) for i, path in enumerate(paths, 1)]
+    if not paths:
+        with TemporaryDirectory() as folder:
+            for name in CASES:
+                path = write_fixture(name, Path(folder))
+                claims.append(fixture_claim(f"fixture_{name.replace('-', '_')}", path))
+        claims += [fixture_claim("fixture_batch", BATCH), *paper_claims()]
+    print("From AKMW Require Import Agreement.\n", *claims, sep="\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
