@@ -19,9 +19,10 @@ from exactdepth2.data.grid import (
     NOT_FINITE,
     Grid,
     Row,
+    TableError,
     are_numbered,
+    is_datum,
     is_value,
-    needing,
     unquoted,
 )
 from exactdepth2.errors import InputError, LimitError
@@ -85,16 +86,16 @@ def delimited_grid(text: str, source: str, is_header: Callable[[Row], bool | Non
     return Grid(source, "csv", names, cells, numbers, separator=separator, comments=comments)
 
 
-def _is_datum(cell: str) -> bool:
-    """Whether a cell is a value, or a word that may stand for one, such as y or NaN."""
-    return is_value(cell) or cell.lower() in ANSWERS or bool(NOT_FINITE.fullmatch(cell))
-
-
 def _is_name(cell: str) -> bool:
     """Whether a cell is a word that nobody meant as a value."""
     return bool(_WORD.match(cell)) and not (
         is_value(cell) or cell.lower() in MISSING or _FAILED_NUMBER.fullmatch(cell)
     )
+
+
+def _is_word(cell: str) -> bool:
+    """Whether it is a name, and no answer such as y."""
+    return _is_name(cell) and not is_datum(cell)
 
 
 def _rows(lines: list[str], separator: str, source: str) -> Iterator[_TextRow]:
@@ -136,7 +137,7 @@ def _require_rows_apart(
             spanned = lines[row.line - 1 : row.line - 1 + row.height]
             split = (line.split(None if separator == " " else separator) for line in spanned)
             whole = (cells for cells in split if len(cells) >= row.filled)
-            if sum(any(_is_datum(cell.strip(' "')) for cell in cells) for cells in whole) > 1:
+            if sum(any(is_datum(cell.strip(' "')) for cell in cells) for cells in whole) > 1:
                 raise InputError(
                     f"{source}, row {row.line}: a quote opens here and closes on row "
                     f"{row.line + row.height - 1}, which would make these rows one; "
@@ -176,7 +177,7 @@ def _separator(lines: list[str], source: str) -> str:
 
     values = counted(is_value)
     if not any(map(values.get, _SEPARATORS)):  # words count only where numbers do not
-        values = counted(_is_datum)
+        values = counted(is_datum)
     if not any(values.values()):
         values = counted(bool)
     best = max(_SEPARATORS, key=lambda separator: sum(values[separator]))
@@ -187,7 +188,7 @@ def _separator(lines: list[str], source: str) -> str:
         # As in "2,5 1,5": if every comma is between digits, each may be a decimal comma.
         if any(_SEPARATING_COMMA.search(lines[row.line - 1]) for row in spaced):
             return ","
-        if gain or all(map(_is_datum, spaced[-1].cells)):
+        if gain or all(map(is_datum, spaced[-1].cells)):
             return " "
         raise InputError(
             f"{source}, row {spaced[-1].line}: commas or spaces may separate the cells; if commas "
@@ -211,8 +212,7 @@ def _header_and_body(
     def is_title(row: _TextRow) -> bool:
         is_short_row = len(row.cells) == padded and sum(map(is_value, row.cells)) > 1
         is_short_row |= row.filled == 1 and row.cells[0] in [other.cells[0] for other in data]
-        words = (word for cell in row.cells for word in cell.split())
-        has_words = any(_is_name(word) and not _is_datum(word) for word in words)
+        has_words = any(_is_word(word) for cell in row.cells for word in cell.split())
         return has_words and not (filled <= row.filled <= padded or is_short_row)
 
     titles = list(takewhile(is_title, rows[:-1]))
@@ -225,7 +225,12 @@ def _header_and_body(
         # Unless a header follows, the last of them is one of the wrong width, or a damaged row.
         is_followed = has_header and not any(map(is_value, first.cells))
         if not (is_followed or any(map(is_value, titles[-1].cells))):
-            raise _misfit(titles[-1], filled, source)
+            raise InputError(
+                f"{source}, row {titles[-1].line}: the header names {titles[-1].filled} of the "
+                f"columns, but the rows have {filled}; if it is a title, start it with '# '; put "
+                "names with spaces or commas in double quotes, save without an unnamed index "
+                "(row.names=FALSE in R), or for one column of decimal commas put sep=; first"
+            )
         if not has_header:
             return None, rows, filled
     if has_header and not below:
@@ -233,38 +238,22 @@ def _header_and_body(
     return (names, below, len(names)) if has_header else (None, [first, *below], filled or 1)
 
 
-def _misfit(header: _TextRow, width: int, source: str) -> InputError:
-    hint = "if it is a title, start it with '# '"
-    if header.filled == width - 1:
-        hint += "; if the first column is an unnamed index, save without it (row.names=FALSE in R)"
-    if header.filled > width:
-        hint += "; if a name holds a space or a comma, put it in double quotes"
-    if (header.filled, width) == (1, 2):
-        hint += "; if the rows are numbers with decimal commas, put the line sep=; first"
-    return InputError(
-        f"{source}, row {header.line}: the header names {header.filled} of the columns, "
-        f"but the rows have {width}; {hint}"
-    )
-
-
 def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
     """Whether the first row is names. Where it could be either, the user has to say."""
     cells = first.cells[: first.filled]
     if not below:
-        return any(_is_name(cell) and not _is_datum(cell) for cell in cells) and not any(
-            map(is_value, cells)
-        )
+        return any(map(_is_word, cells)) and not any(map(is_value, cells))
     others = [row for row in below if row != first.cells and len(row) >= len(cells)] or [cells]
     for_data = for_names = lone = 0
     for column, cell in enumerate(cells):
         if not is_value(cell):
             under = Counter(row[column] for row in others)
             has_answers = any(other.lower() in ANSWERS for other in under)
-            if cell in under or NOT_FINITE.fullmatch(cell) or (_is_datum(cell) and has_answers):
+            if cell in under or NOT_FINITE.fullmatch(cell) or (is_datum(cell) and has_answers):
                 for_data += 1
             elif any(map(is_value, under)):  # a word above numbers outweighs all else
                 for_names += len(cells) if _is_name(cell) else 0
-            elif all(_is_datum(other) or other.lower() in MISSING for other in under):
+            elif all(is_datum(other) or other.lower() in MISSING for other in under):
                 for_names += _is_name(cell)
             else:  # a word above other words proves little, even if it alone occurs only once
                 lone += _is_name(cell) and min(under.values()) > 1
@@ -275,29 +264,21 @@ def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
         return True
     elif 2 * for_data > len(cells) or any(map(is_value, others[-1])):
         return False
-    hint = "give --header or --no-header"
-    if "0" in cells[:2]:
-        hint += ", or save it from pandas with header=False, or if it is data, write its 0 as 0.0"
-    raise needing(
-        f"{source}, row {first.line} may be a header or a row of data",
-        hint,
-        header=not for_data,
-    )
+    problem = f"{source}, row {first.line} may be a header or a row of data"
+    if "0" in cells[:2]:  # for queries and predictions, which have no flags of their own
+        problem += " (save it from pandas with header=False, or if it is data, write its 0 as 0.0)"
+    raise TableError(problem, "give --header or --no-header", header=not for_data)
 
 
 def _is_numbered(cells: list[str], below: list[list[str]]) -> bool:
     """Whether a row starts 0, 1, 2, which is what pandas calls columns that have no names."""
     numbers = list(takewhile(is_value, cells if cells[0] else cells[1:]))
-    if not are_numbered(numbers):
-        return False
     # A shorter one is too likely to be data, unless the rows below write even integers as 3.0.
-    columns = ([row[column] for row in below[:_SAMPLE]] for column in range(len(cells)))
-    return len(numbers) > 2 or (
-        numbers == cells
-        and any(
-            all("." in c for c in col) and any(c.endswith(".0") for c in col) for col in columns
-        )
+    columns = zip(*below[:_SAMPLE], strict=False)
+    has_floats = any(
+        all("." in c for c in cs) and any(c[-2:] == ".0" for c in cs) for cs in columns
     )
+    return are_numbered(numbers) and (len(numbers) > 2 or (numbers == cells and has_floats))
 
 
 def _commented_header(above: list[str], separator: str, width: int) -> list[str] | None:

@@ -15,7 +15,7 @@ from unicodedata import normalize
 
 from exactdepth2 import limits
 from exactdepth2.data.delimited import delimited_grid
-from exactdepth2.data.grid import Grid, is_value, needing, require_cells
+from exactdepth2.data.grid import Grid, TableError, is_value, require_cells
 from exactdepth2.data.layout import Layout
 from exactdepth2.data.text import FileName, read_text, source_name
 from exactdepth2.errors import InputError, LimitError, located, shown
@@ -50,7 +50,7 @@ class TableFile:
             format = "libsvm" if format == "csv" and is_libsvm(text) else format
             if not (format in ("csv", like and like.format) or self._is_arff or self._is_second):
                 hint = f"give --format {format}, or if it is a plain table, --format csv"
-                raise needing(f"{name} looks like {format.upper()}", hint, format=format)
+                raise TableError(f"{name} looks like {format.upper()}", hint, format=format)
         if format == "arff":
             return arff_grid(text, name)
         if format == "libsvm":

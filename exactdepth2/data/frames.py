@@ -1,23 +1,22 @@
 """What Python users give as a table: lists, arrays, record arrays, series and data frames."""
 
 from collections.abc import Hashable
-from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
 
-from exactdepth2.data.grid import Grid
+from exactdepth2.data.grid import MISSING, Grid
 from exactdepth2.errors import InputError
-from exactdepth2.rationals import rational, sequence, text
+from exactdepth2.rationals import sequence, text
 
 
-def python_grid(xs: object, ys: object, name: str) -> Grid:
+def python_grid(xs: object, ys: object, name: str, is_one_pattern: bool = False) -> Grid:
     """The rows of `xs`, which messages call `name`, each followed by its label if there are any."""
     keys, rows, is_frame = _rows(xs, name)
     names = [str(key) for key in keys] if keys else None
     if not rows or not rows[0]:
         raise InputError(f"{name} must have at least one pattern, of at least one input")
+    if is_one_pattern and len(rows) > 1:
+        raise InputError(f"{name} must be one pattern, not a table of {len(rows):,} rows")
     for t, row in enumerate(rows):
         if len(row) != len(rows[0]):
             raise InputError(f"{name}[{t}] is a pattern of {len(row)} inputs, not {len(rows[0])}")
@@ -27,39 +26,43 @@ def python_grid(xs: object, ys: object, name: str) -> Grid:
             raise InputError(f"give one label for each pattern, not {len(labels)} for {len(rows)}")
         rows = [[*row, label] for row, label in zip(rows, labels, strict=True)]
         names = names and [*names, ""]
-    cells = [list(map(cell_text, row)) for row in rows]
-    grid = Grid(name, "python", names, cells, range(len(rows)), has_own_label=ys is not None)
-    if keys and not is_frame and not all(isinstance(key, str) for key in keys):
-        return replace(grid, may_be_named_by_rows=True)
-    return grid
+    return Grid(
+        name,
+        "python",
+        names,
+        [list(map(cell_text, row)) for row in rows],
+        range(len(rows)),
+        has_own_label=ys is not None,
+        is_one_pattern=is_one_pattern,
+        may_be_named_by_rows=not (is_frame or all(isinstance(key, str) for key in keys or ())),
+    )
 
 
 def pattern_grid(x: object, y: object) -> Grid:
     """One pattern, which may be a table of one row, and its label if it has one."""
     is_nested = isinstance(x, list | tuple) and len(x) == 1 and _dimensions(x[0]) == 1
     xs = x if is_nested or _dimensions(x) == 2 else [x]
-    grid = python_grid(xs, None if y is None else [y], "x")
-    if len(grid.rows) > 1:
-        raise InputError(f"x must be one pattern, not a table of {len(grid.rows):,} rows")
-    return replace(grid, is_one_pattern=True)
+    return python_grid(xs, None if y is None else [y], "x", is_one_pattern=True)
 
 
 def cell_text(value: object) -> str:
     """Text that is read as exactly this value. What is no number is refused only if it is used."""
+    if type(value) is int and abs(value) < 2**64:  # usual, and quick
+        return str(value)
     if isinstance(value, str):
         return normalize("NFC", value.strip())
-    return _plain_text(value) if type(value) in (int, float) else _text(value)
+    if isinstance(value, float):
+        return str(int(value) if value.is_integer() else value)
+    try:
+        return text(value)
+    except InputError:  # not `str`, by which a date may look like a number
+        return "" if value is None or str(value).lower() in MISSING else repr(value)
 
 
-def _text(value: object) -> str:
-    with suppress(InputError):
-        number = rational(value)
-        return str(value) if isinstance(value, float) and number.q != 1 else text(number)
-    # Not `str`, by which a date may look like a number. A float that gets here is not finite.
-    return "" if value is None else str(value) if isinstance(value, float) else repr(value)
-
-
-_plain_text = lru_cache(maxsize=1024)(_text)
+def is_plain_array(values: Any) -> bool:
+    """Whether it is NumPy's, and `tolist` keeps its meaning: a float32 or a time would change."""
+    is_array = hasattr(values, "__array_struct__") and values.ndim
+    return bool(is_array and (values.dtype.kind in "biu" or values.dtype == float))
 
 
 def _dimensions(value: object) -> int:
@@ -103,19 +106,14 @@ def _entries(values: Any, name: str) -> tuple[list[Hashable] | None, list[object
         return None, list(values)
     if (fields := _fields(values)) and values.shape == ():
         return list(fields), [values[field] for field in fields]
+    if is_plain_array(values):
+        return None, values.tolist()
     import narwhals
 
     series = narwhals.from_native(values, series_only=True, pass_through=True)
     if isinstance(series, narwhals.Series):
         index = narwhals.maybe_get_index(series)
         return None if index is None else list(index), _series_entries(series)
-    if hasattr(values, "__array__"):
-        import numpy
-
-        values = numpy.asanyarray(values)
-        # A float32 prints as 0.1 only until it is widened, and a time would become an integer.
-        if values.ndim and (values.dtype.kind in "biu" or values.dtype == float):
-            return None, values.tolist()
     return None, sequence(values, name)
 
 

@@ -26,14 +26,9 @@ Row: TypeAlias = Sequence[str]
 class TableError(InputError):
     """A `problem` that goes away if the table is read with the keywords in `remedy`."""
 
-    problem = ""
-    remedy: Mapping[str, str | bool] = {}
-
-
-def needing(problem: str, hint: str, **remedy: str | bool) -> TableError:
-    error = TableError(f"{problem}; {hint}")
-    error.problem, error.remedy = problem, remedy
-    return error
+    def __init__(self, problem: str, hint: str = "", **remedy: str | bool) -> None:
+        super().__init__(f"{problem}; {hint}" if hint else problem)
+        self.problem, self.remedy = problem, remedy
 
 
 @dataclass(frozen=True)
@@ -54,6 +49,8 @@ class Grid:
     separator: str = ","
     comments: Mapping[int, Row] = field(default_factory=dict)
     """Those that would fit as rows, by line."""
+    skipped: int = 0
+    """The number of rows that were left out."""
     is_one_pattern: bool = False
     may_be_named_by_rows: bool = False
     """A series that was cut from a column has the labels of rows, such as dates, for names."""
@@ -89,7 +86,8 @@ class Grid:
         return self.place(t, c), self.rows[t][c]
 
     def only(self, kept: Sequence[int]) -> "Grid":
-        return replace(self, rows=[self.rows[t] for t in kept], lines=[self.lines[t] for t in kept])
+        rows, lines = [self.rows[t] for t in kept], [self.lines[t] for t in kept]
+        return replace(self, rows=rows, lines=lines, skipped=len(self.rows) - len(kept))
 
     def is_missing(self, cell: str) -> bool:
         return cell == "?" if self.format == "arff" else cell.lower() in MISSING
@@ -130,12 +128,9 @@ class Grid:
                 f"{self.source}: columns {found[0] + 1} and {found[1] + 1} are both named "
                 f"{shown(pick)}; give {flag} a position"
             )
-        choices = f"a position from 1 to {self.width}"
+        choices = f"a position from 1 to {self.width}, or if the first row is names, give --header"
         if self.names:
-            names = f"one of {listed(filter(None, self.names))}"
-            choices = f"{choices} or {names}" if positions else names
-        else:
-            choices += ", or if the first row is names, give --header"
+            choices = f"one of {listed(filter(None, self.names))}"
         raise InputError(f"{self.source} has no column {shown(pick)}; give {flag} {choices}")
 
     def find_all(self, picks: str, flag: str) -> list[int]:
@@ -184,6 +179,11 @@ def folded(name: str) -> str:
 def is_value(cell: str) -> bool:
     """Whether a cell looks like a number, with either decimal mark, or is true or false."""
     return bool(_NUMBER.fullmatch(cell)) or cell.lower() in TRUTH
+
+
+def is_datum(cell: str) -> bool:
+    """Whether a cell is a value, or a word that may stand for one, such as y or NaN."""
+    return is_value(cell) or cell.lower() in ANSWERS or bool(NOT_FINITE.fullmatch(cell))
 
 
 def listed(words: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ import msgspec
 from flint import fmpz
 
 from exactdepth2 import limits
-from exactdepth2.data.text import FileName, read_text, source_name
+from exactdepth2.data.text import read_text, source_name
 from exactdepth2.errors import InputError, LimitError, located, shown
 from exactdepth2.rationals import integer, rational
 
@@ -63,20 +63,16 @@ def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return document
 
 
-def read_json(source: FileName, most: int | None = None) -> object:
-    """The JSON at a path, or on standard input for "-". `most` limits its size in bytes."""
-    text = read_text(source, most=most)
-    with located(source_name(source)):
-        return parse_json(text)
-
-
 @contextmanager
 def json_at(given: object, most: int | None = None) -> Iterator[object]:
-    """The JSON at a path, whose name then starts the block's errors; anything else as it is."""
+    """The JSON at a path, of at `most` so many bytes; anything else as it is.
+
+    The file's name starts the block's errors.
+    """
     if isinstance(given, str | os.PathLike):
-        document = read_json(given, most)
+        text = read_text(given, most=most)
         with located(source_name(given)):
-            yield document
+            yield parse_json(text)
     else:
         yield given
 

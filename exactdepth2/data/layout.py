@@ -5,7 +5,7 @@ In a first table the flags say. A learner keeps the outcome, a `Layout`, to read
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, TypeAlias
 
 import msgspec
 from flint import fmpq
@@ -14,21 +14,21 @@ from exactdepth2.data.grid import (
     Format,
     Grid,
     Row,
+    TableError,
     are_numbered,
     folded,
     is_value,
     join_picks,
     listed,
-    needing,
     split_picks,
     unquoted,
 )
 from exactdepth2.data.json_files import convert
-from exactdepth2.data.scales import Scale
 from exactdepth2.errors import InputError, shown
 from exactdepth2.precision import ONE
 from exactdepth2.rationals import text
 
+Scale: TypeAlias = fmpq | Literal["auto"]
 Position = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -159,7 +159,7 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
                 return True
             if self.format and not are_numbered(names):
                 problem = f"the first row has {listed(names)}, which are also the inputs' names"
-                raise needing(problem, "give --header or --no-header", header=True)
+                raise TableError(problem, "give --header or --no-header", header=True)
         known = {value for values in self.categories for value in values or ()}
         is_known = [cell in known or is_value(cell) for cell in row]
         if (known or self.flags.get("header") is False) and 2 * sum(is_known) > len(row):
@@ -232,7 +232,7 @@ def _require_no_index(grid: Grid, names: Sequence[str], inputs: list[int]) -> No
     if indices := list(filter(is_index, inputs)):
         name = names[indices[0]]
         what = "has no name" if _UNNAMED.fullmatch(name) else f"({shown(name)}) numbers the rows,"
-        raise needing(
+        raise TableError(
             f"{grid.source}, column {indices[0] + 1} {what} and may be an index",
             "pick other columns with --columns, or save with index=False (pandas) or "
             "row.names=FALSE (R)",
@@ -298,11 +298,13 @@ def _located(grid: Grid, like: Layout, labelled: bool) -> tuple[list[int], int |
                 "without a header, or any names, columns are taken in order"
             )
             return inputs, label if own_label is None else own_label, problem
-    problem = f"{grid.source} has {width} inputs in each row, but the first table had {count}"
     if grid.format == "python":
-        if grid.is_one_pattern:
-            problem = f"{grid.source} is a pattern of {width} inputs, not {count}"
-        return list(range(width)), own_label, problem
+        subject = grid.source if grid.is_one_pattern else f"each row of {grid.source}"
+        return (
+            list(range(width)),
+            own_label,
+            f"{subject} is a pattern of {width} inputs, not {count}",
+        )
     if like.positions and width == (like.width or max(width, max(like.positions) + 1, count + 1)):
         return list(like.positions), like.label_position, ""
     if width == count and not labelled:

@@ -1,22 +1,23 @@
-"""A table's exact examples, made from its cells: as the flags say, or as a first table was."""
+"""A table's exact examples, and the scale that makes its inputs fit a learner."""
 
-import dataclasses
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from math import lcm
 
 from flint import fmpq
-from msgspec.structs import replace
+from gmpy2 import remove
 
-from exactdepth2.data import values
-from exactdepth2.data.grid import Grid, are_numbered, unquoted
-from exactdepth2.data.layout import Layout, Picks, Roles, changed, first_roles, later_roles
-from exactdepth2.data.scales import Scale, auto_scale
-from exactdepth2.errors import InputError, shown
+from exactdepth2 import limits
+from exactdepth2.data.grid import Grid
+from exactdepth2.data.layout import Layout, Roles, Scale
+from exactdepth2.errors import InputError, LimitError, shown
 from exactdepth2.paper.algorithm import Pattern
-from exactdepth2.rationals import brief, fraction, text
+from exactdepth2.rationals import brief, fraction, rational, text
 
-_KEPT_FLAGS = ("label", "columns", "categories", "header", "skip_missing")
+_LONGEST_FACTOR = 60
+"""Characters in a factor that we ask users to type."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,7 +35,6 @@ class Table:
     """Sentences on choices that may not be what was meant."""
     grid: Grid = field(compare=False)
     roles: Roles = field(compare=False)
-    skipped: int = field(compare=False)
     like: Layout | None = field(compare=False, default=None)
     """The earlier table's layout, if this one was read by it."""
 
@@ -77,8 +77,6 @@ class Table:
         return shown(self.grid.rows[row][self._column(input)])
 
     def _column(self, input: int) -> int:
-        if len(self.roles.inputs) == len(self.patterns[0]):
-            return self.roles.inputs[input]
         columns = zip(self.roles.inputs, self.layout.categories, strict=True)
         return [c for c, own in columns for _ in range(1 if own is None else len(own))][input]
 
@@ -92,8 +90,8 @@ class Table:
             return shown(grid.name(column))[1:-1]
 
         said = f"{self.source}: {_counted(len(self), 'row')}"
-        if self.skipped:
-            said += f" ({self.skipped:,} more left out for missing values)"
+        if grid.skipped:
+            said += f" ({grid.skipped:,} more left out for missing values)"
         said += f"; {_counted(self.layout.inputs, 'input')} from "
         if len(inputs) > 6:
             said += f"columns {name(inputs[0])}, {name(inputs[1])}, ..., {name(inputs[-1])}"
@@ -113,123 +111,83 @@ def _counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def table_of(grid: Grid, picks: Picks, like: Layout | None, labelled: bool) -> Table:
-    if like is None:
-        return _first_table(grid, picks, labelled)
-    return dataclasses.replace(_table_like(grid, picks, like, labelled), like=like)
+def read_scale(given: object) -> Scale:
+    if isinstance(given, str) and given.strip().lower() == "auto":
+        return "auto"
+    factor = rational(given, "the scale")
+    if factor == 0:
+        raise InputError("a scale of 0 would erase the inputs")
+    if len(text(factor)) > limits.NUMBER_DIGITS:  # or a saved learner could not be read again
+        raise LimitError(f"the scale is past the limit of {limits.NUMBER_DIGITS:,} digits")
+    return factor
 
 
-def _table_like(grid: Grid, picks: Picks, like: Layout, labelled: bool) -> Table:
-    if isinstance(picks.scale, fmpq) and picks.scale != like.factor:
-        raise InputError(
-            f"the learner was saved with scale = {shown(text(like.factor))}, not "
-            f"{shown(text(picks.scale))}; a learner's settings cannot change, so leave that one out"
-        )
-    # A learner that has met only bare patterns takes its columns from the first table with more.
-    is_bare = like.format in ("python", None) and not (like.names or like.flags or like.positive)
-    if labelled and is_bare and (grid.names or grid.format != "python"):
-        table = _first_table(grid, picks._replace(scale=like.scale), labelled)
-        if table.layout.inputs != like.inputs:
-            raise InputError(
-                f"{grid.source} has {table.layout.inputs} inputs, but the learner has {like.inputs}"
-            )
-        return table
-    if grid.format == "python" and any(like.categories) and _is_encoded(grid, like):
-        encoded = replace(
-            like, categories=(None,) * like.inputs, columns=like.names, positions=None
-        )
-        return dataclasses.replace(_later_table(grid, picks, encoded, labelled), layout=like)
-    return _later_table(grid, picks, like, labelled)
+def least_power_of_ten(values: Iterable[fmpq]) -> int | None:
+    """The least of 1, 10, 100, … that makes every value an integer, if any does.
+
+    >>> least_power_of_ten([fmpq(3, 2), fmpq(1, 8)]), least_power_of_ten([fmpq(1, 3)])
+    (1000, None)
+    """
+    exponent = 0
+    for denominator in {int(value.q) for value in values}:
+        odd, twos = remove(denominator, 2)
+        rest, fives = remove(odd, 5)
+        if rest != 1:
+            return None
+        exponent = max(exponent, twos, fives)
+    return int(10**exponent)
 
 
-def rescaled(table: Table, scale: Scale) -> Table:
-    """A table that has no scale, with one."""
-    if isinstance(scale, str):
-        scale = auto_scale(table)
-    return _table(table.grid, table.roles, replace(table.layout, scale=scale), table.skipped)
+def auto_scale(table: Table) -> Scale:
+    """The factor that the scale "auto" stands for."""
+    if power := least_power_of_ten(table.values):
+        return read_scale(power)
+    entry = _first(table, lambda value: not least_power_of_ten([value]))
+    raise InputError(f"{entry} is not an integer at any power of ten", _to_integers(table))
 
 
-def _is_encoded(grid: Grid, like: Layout) -> bool:
-    """Whether patterns from Python have the 0/1 inputs themselves, in place of the categories."""
-    if grid.names and not are_numbered(grid.names[: len(grid.candidates)]):
-        return set(like.names or ()) <= set(grid.names)
-    return len(grid.candidates) == like.inputs != len(like.categories)
+def require_integers(table: Table, P: int | None = None) -> None:
+    """Refuse inputs past P, or that are not all integers; then name one factor that mends them."""
+    if entry := _first(table, lambda value: value.q != 1):
+        raise InputError(f"{entry} is not an integer", _to_integers(table))
+    if P is not None and (entry := _first(table, lambda value: abs(value) > P)):
+        raise InputError(f"{entry} is outside P = {brief(P)}", "raise the range with `range`")
 
 
-def _first_table(whole: Grid, picks: Picks, labelled: bool) -> Table:
-    roles = inputs, label, _ = first_roles(whole, picks, labelled)
-    chosen = values.category_columns(whole, inputs, picks.categories)
-    values.require_no_words(whole, roles, chosen)
-    grid = values.without_missing(whole, roles, chosen, bool(picks.skip_missing), is_first=True)
-    if label is not None and picks.positive is None:
-        values.require_positive(grid, label)
-    layout = Layout(
-        categories=tuple([values.categories_of(grid, c) if c in chosen else None for c in inputs]),
-        columns=tuple([grid.names[column] for column in inputs]) if grid.names else None,
-        positions=tuple(inputs),
-        width=grid.width,
-        label=(grid.names[label] or None) if grid.names and label is not None else None,
-        label_position=label,
-        positive=picks.positive if labelled else None,
-        scale=None if isinstance(picks.scale, str) else picks.scale,
-        format=grid.format,
-        separator=grid.separator,
-        flags={name: given for name in _KEPT_FLAGS if (given := getattr(picks, name)) is not None},
-    )
-    table = _table(grid, roles, layout, len(whole.rows) - len(grid.rows))
-    return rescaled(table, "auto") if isinstance(picks.scale, str) else table
+def require_neuron_inputs(table: Table, takes: Callable[[fmpq], bool], needed: str) -> None:
+    if entry := _first(table, lambda value: not takes(value)):
+        largest = max(table.values, key=abs)
+        advice = "no one factor mends them all, so change the inputs or leave out `neuron`"
+        if all(takes(value / largest) for value in table.values):
+            advice = _advice(table.scale / largest, "divide the inputs by the largest first")
+        raise InputError(f"{entry} is not {needed}, as the neuron's inputs must be", advice)
 
 
-def _later_table(whole: Grid, picks: Picks, like: Layout, labelled: bool) -> Table:
-    roles = inputs, label, _ = later_roles(whole, like, picks, labelled)
-    chosen = {c for c, own in zip(inputs, like.categories, strict=True) if own is not None}
-    is_new = picks.categories not in (None, like.flags.get("categories"))
-    if is_new and values.category_columns(whole, inputs, picks.categories) != chosen:
-        raise changed("categories", like.flags.get("categories"), picks.categories)
-    # Python's results must match its rows one for one.
-    skips = picks.skip_missing or (whole.format != "python" and like.flags.get("skip_missing"))
-    grid = values.without_missing(whole, roles, chosen, bool(skips), is_first=False)
-    layout = like
-    if picks.positive is not None and picks.positive != like.positive:
-        if not _picks_the_same(like, picks.positive):
-            raise changed("positive", like.positive, picks.positive)
-        if like.positive is None or picks.positive != unquoted(picks.positive):  # it says more
-            layout = replace(like, positive=picks.positive)
-    if label is not None and grid.names and grid.format != "libsvm":  # names last from now on
-        names = like.columns or tuple([grid.names[column] for column in inputs])
-        layout = replace(layout, columns=names, label=like.label or grid.names[label] or None)
-    table = _table(grid, roles, layout, len(whole.rows) - len(grid.rows))
-    is_by_position = grid.format in ("csv", "arff") and not (grid.names and like.columns)
-    if is_by_position and not labelled and grid.width > len(inputs):
-        table.notes.append(
-            f"Note: {grid.source} has the columns of the first table, so the same ones are its "
-            "inputs, and its label is not used."
-        )
-    return table
+def _first(table: Table, is_wrong: Callable[[fmpq], bool]) -> str | None:
+    """The start of a message about the first wrong input, if there is one."""
+    if not any(map(is_wrong, table.values)):
+        return None
+    rows = enumerate(table.patterns)
+    t, i = next((t, i) for t, row in rows for i, value in enumerate(row) if is_wrong(value))
+    times = "" if table.scale == 1 else f" times {brief(table.scale)}"
+    return f"{table.place(t, i)}: {table.written(t, i)}{times}"
 
 
-def _picks_the_same(like: Layout, positive: str) -> bool:
-    if like.positive is None:
-        return like.format in ("python", None)  # such a learner's labels may have been classes
-    met = like.classes or [unquoted(like.positive)]
-    before, now = (values.positive_class(p, met, True) for p in (like.positive, positive))
-    return before == now and now is not None
+def integer_factor(table: Table) -> fmpq | None:
+    """A scale that makes all inputs integers, unless it is too long to type."""
+    if not (factor := least_power_of_ten(table.values)):
+        factor = 1
+        for value in table.values:
+            if (factor := lcm(factor, int(value.q))) > 10**_LONGEST_FACTOR:
+                break
+    return table.scale * factor if factor <= 10**_LONGEST_FACTOR else None
 
 
-def _table(grid: Grid, roles: Roles, layout: Layout, skipped: int) -> Table:
-    inputs, label, mass = roles
-    if grid.format != "python":
-        plain = [c for c, own in zip(inputs, layout.categories, strict=True) if own is None]
-        others = [mass, label] if layout.positive is None else [mass]
-        values.require_one_reading(grid, plain + [c for c in others if c is not None])
-    patterns, notes = values.patterns(grid, inputs, layout)
+def _to_integers(table: Table) -> str:
+    return _advice(integer_factor(table), "round the inputs to fewer digits first")
 
-    def numbers(column: int | None) -> list[fmpq]:
-        return [] if column is None else [value for (value,) in values.numbers(grid, [column])]
 
-    if label is None or layout.positive is None:
-        ys = numbers(label)
-    else:
-        ys, layout, more = values.read_classes(grid, label, layout, layout.positive)
-        notes += more
-    return Table(patterns, ys, numbers(mass), layout, notes, grid, roles, skipped)
+def _advice(factor: fmpq | None, otherwise: str) -> str:
+    if factor is None or factor.height_bits() > 4 * _LONGEST_FACTOR:
+        return otherwise
+    return f"multiply the inputs first, as `scale={factor}` does"

@@ -1,27 +1,30 @@
 """The ways to a `Table`: from a file, and from what Python users give."""
 
+import dataclasses
 import os
 import re
 import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from flint import fmpq
+from msgspec.structs import replace
 
 from exactdepth2 import progress
 from exactdepth2.data import values
 from exactdepth2.data.formats import FORMATS, TableFile
-from exactdepth2.data.frames import cell_text, pattern_grid, python_grid
-from exactdepth2.data.grid import NOT_FINITE, Grid, TableError, join_picks, needing
-from exactdepth2.data.layout import Layout, Picks
-from exactdepth2.data.scales import integer_factor, read_scale, require_integers
+from exactdepth2.data.frames import cell_text, is_plain_array, pattern_grid, python_grid
+from exactdepth2.data.grid import NOT_FINITE, Grid, TableError, join_picks, unquoted
+from exactdepth2.data.layout import Layout, Picks, Roles, Scale, changed, first_roles, later_roles
 from exactdepth2.data.table import Table as Table
-from exactdepth2.data.table import rescaled, table_of
+from exactdepth2.data.table import auto_scale, integer_factor, read_scale
 from exactdepth2.data.text import FileName
-from exactdepth2.data.values import require_positive
-from exactdepth2.errors import InputError, LimitError, in_flags, shown
-from exactdepth2.rationals import Number, brief
+from exactdepth2.errors import InputError, LimitError, shown
+from exactdepth2.rationals import Number, brief, text
+
+_KEPT_FLAGS = ("label", "columns", "categories", "header", "skip_missing")
 
 
 def read_table(
@@ -68,9 +71,9 @@ def read_table(
         grid_of = cache(lambda *_: python_grid(source, None, "table"))
 
     def read(picks: Picks) -> Table:
-        return table_of(grid_of(picks.format, picks.header), picks, like, labelled)
+        return _table_of(grid_of(picks.format, picks.header), picks, like, labelled)
 
-    table = read_or_refuse(read, picks, advise if like is None else ())
+    table = _read_or_refuse(read, picks, advise if like is None else ())
     progress.note(f"Read {table}.")
     if isinstance(picks.scale, str) and like is None:
         progress.note(f"--scale auto multiplies the inputs by {brief(table.scale)}.")
@@ -100,19 +103,28 @@ def as_table(
         raise InputError("a table has its own labels; leave out `ys`")
     own = xs.layout
     if given is not None and own.scale is None:
-        xs = rescaled(xs, given)
+        xs = _rescaled(xs, given)
     elif given not in (None, "auto", own.scale):
         raise InputError(f"the table was read with the scale {brief(own.factor)}; give only one")
     if like is None or like in (xs.layout, xs.like):
         return xs
     flags: dict[str, Any] = {**own.flags, "positive": own.positive, "scale": xs.layout.scale}
-    return table_of(xs.grid, Picks(**flags), like, labelled)
+    return _table_of(xs.grid, Picks(**flags), like, labelled)
 
 
-def as_row(x: object, y: object = None, *, like: Layout, labelled: bool = False) -> Table:
+def as_row(x: Any, y: object = None, *, like: Layout, labelled: bool = False) -> Table:
     """As `as_table`, for one pattern and its label."""
     if labelled and y is None:
         raise InputError("y: None is not a number")
+    x, N = x.tolist() if is_plain_array(x) else x, len(like.categories)
+    if isinstance(x, list | tuple) and len(x) == N and not (any(like.categories) or like.positive):
+        cells = list(map(cell_text, [*x, y] if labelled else x))
+        with suppress(InputError, LimitError):  # usual, and quick; the long way names the cell
+            row = list(map(values.number, cells))
+            pattern = row[:N] if like.scale is None else [like.scale * value for value in row[:N]]
+            grid = Grid("x", "python", None, [cells], [0], labelled, is_one_pattern=True)
+            roles = Roles(range(N), N if labelled else None)
+            return Table([tuple(pattern)], row[N:], [], like, [], grid, roles, like)
     return _from_python(pattern_grid(x, y), Picks(), like, labelled)
 
 
@@ -139,13 +151,13 @@ def _as_flag(picks: str | Iterable[str | int] | None) -> str | None:
 
 def _from_python(grid: Grid, picks: Picks, like: Layout | None, labelled: bool) -> Table:
     try:
-        return table_of(grid, picks, like, labelled)
+        return _table_of(grid, picks, like, labelled)
     except TableError as error:
         hint = "".join(f", or use read_table with {keyword}" for keyword in error.remedy)
         raise InputError(f"{error.problem}; mend it{hint}") from None
 
 
-def read_or_refuse(read: Callable[[Picks], Table], picks: Picks, advise: Collection[str]) -> Table:
+def _read_or_refuse(read: Callable[[Picks], Table], picks: Picks, advise: Collection[str]) -> Table:
     """Each problem names its remedy. Take that and read again, to find the next problem."""
     problems: list[str] = []
     remedy: dict[str, Any] = {}
@@ -169,9 +181,7 @@ def read_or_refuse(read: Callable[[Picks], Table], picks: Picks, advise: Collect
     for need in needs:
         problems.append(str(need))
         remedy |= need.remedy
-    refusal = TableError(f"{_as_list(problems)}\nIt works with {command_with([], remedy)}")
-    refusal.problem, refusal.remedy = _as_list(problems), remedy
-    raise refusal
+    raise TableError(_as_list(problems), f"it works with {command_with([], remedy)}", **remedy)
 
 
 def command_with(words: Sequence[str], keywords: Mapping[str, str | bool]) -> str:
@@ -199,14 +209,12 @@ def _learners_needs(table: Table, advise: Collection[str]) -> list[TableError]:
     needs = []
     if "positive" in advise and table.roles.label is not None and table.layout.positive is None:
         try:
-            require_positive(table.grid, table.roles.label, is_bounded=True)
+            values.require_positive(table.grid, table.roles.label, is_bounded=True)
         except TableError as error:
             needs.append(error)
-    if "scale" in advise and (factor := integer_factor(table)):
-        try:
-            require_integers(table)
-        except InputError as error:
-            needs.append(needing(error._cause, in_flags(error._advice), scale=factor))
+    if "scale" in advise and (factor := integer_factor(table)) and factor != table.scale:
+        problem = f"{table.source}: the inputs are not all integers"
+        needs.append(TableError(problem, "multiply them with --scale", scale=text(factor)))
     return needs
 
 
@@ -214,3 +222,102 @@ def _as_list(problems: list[str]) -> str:
     distinct = list(dict.fromkeys(problems))
     heading = f"the table cannot be read as it is, for {len(distinct)} reasons:"
     return "\n- ".join([heading, *distinct]) if distinct[1:] else distinct[0]
+
+
+def _table_of(grid: Grid, picks: Picks, like: Layout | None, labelled: bool) -> Table:
+    if like is None:
+        return _first_table(grid, picks, labelled)
+    if isinstance(picks.scale, fmpq) and picks.scale != like.factor:
+        raise InputError(
+            f"the learner was saved with scale = {shown(text(like.factor))}, not "
+            f"{shown(text(picks.scale))}; a learner's settings cannot change, so leave that one out"
+        )
+    # A learner that has met only bare patterns takes its columns from the first table with more.
+    is_bare = like.format in ("python", None) and not (like.names or like.flags or like.positive)
+    if labelled and is_bare and (grid.names or grid.format != "python"):
+        table = _first_table(grid, picks._replace(scale=like.scale), labelled)
+        if table.layout.inputs != like.inputs:
+            raise InputError(
+                f"{grid.source} has {table.layout.inputs} inputs, but the learner has {like.inputs}"
+            )
+    else:
+        table = _later_table(grid, picks, like, labelled)
+    return dataclasses.replace(table, like=like)
+
+
+def _rescaled(table: Table, scale: Scale) -> Table:
+    """A table that has no scale, with one."""
+    factor = auto_scale(table) if isinstance(scale, str) else scale
+    return _table(table.grid, table.roles, replace(table.layout, scale=factor))
+
+
+def _first_table(whole: Grid, picks: Picks, labelled: bool) -> Table:
+    roles = inputs, label, _ = first_roles(whole, picks, labelled)
+    chosen = values.category_columns(whole, inputs, picks.categories)
+    values.require_no_words(whole, roles, chosen)
+    grid = values.without_missing(whole, roles, chosen, bool(picks.skip_missing), is_first=True)
+    if label is not None and picks.positive is None:
+        values.require_positive(grid, label)
+    layout = Layout(
+        categories=tuple([values.categories_of(grid, c) if c in chosen else None for c in inputs]),
+        columns=tuple([grid.names[column] for column in inputs]) if grid.names else None,
+        positions=tuple(inputs),
+        width=grid.width,
+        label=(grid.names[label] or None) if grid.names and label is not None else None,
+        label_position=label,
+        positive=picks.positive if labelled else None,
+        scale=None if isinstance(picks.scale, str) else picks.scale,
+        format=grid.format,
+        separator=grid.separator,
+        flags={name: given for name in _KEPT_FLAGS if (given := getattr(picks, name)) is not None},
+    )
+    table = _table(grid, roles, layout)
+    return _rescaled(table, "auto") if isinstance(picks.scale, str) else table
+
+
+def _later_table(whole: Grid, picks: Picks, like: Layout, labelled: bool) -> Table:
+    roles = inputs, label, _ = later_roles(whole, like, picks, labelled)
+    chosen = {c for c, own in zip(inputs, like.categories, strict=True) if own is not None}
+    is_new = picks.categories not in (None, like.flags.get("categories"))
+    if is_new and values.category_columns(whole, inputs, picks.categories) != chosen:
+        raise changed("categories", like.flags.get("categories"), picks.categories)
+    # Python's results must match its rows one for one.
+    skips = picks.skip_missing or (whole.format != "python" and like.flags.get("skip_missing"))
+    grid = values.without_missing(whole, roles, chosen, bool(skips), is_first=False)
+    layout = like
+    if picks.positive is not None and picks.positive != unquoted(like.positive or ""):
+        # Quotes may be added. And the labels of a learner that met no file may have been classes.
+        is_open = like.positive is None and like.format in ("python", None)
+        if not is_open and like.positive not in (picks.positive, unquoted(picks.positive)):
+            raise changed("positive", like.positive, picks.positive)
+        layout = replace(like, positive=picks.positive)
+    if label is not None and grid.names and grid.format != "libsvm":  # names last from now on
+        names = like.columns or tuple([grid.names[column] for column in inputs])
+        layout = replace(layout, columns=names, label=like.label or grid.names[label] or None)
+    table = _table(grid, roles, layout)
+    is_by_position = grid.format in ("csv", "arff") and not (grid.names and like.columns)
+    if is_by_position and not labelled and grid.width > len(inputs):
+        table.notes.append(
+            f"Note: {grid.source} has the columns of the first table, so the same ones are its "
+            "inputs, and its label is not used."
+        )
+    return table
+
+
+def _table(grid: Grid, roles: Roles, layout: Layout) -> Table:
+    inputs, label, mass = roles
+    if grid.format != "python":
+        plain = [c for c, own in zip(inputs, layout.categories, strict=True) if own is None]
+        others = [mass, label] if layout.positive is None else [mass]
+        values.require_one_reading(grid, plain + [c for c in others if c is not None])
+    patterns, notes = values.patterns(grid, inputs, layout)
+
+    def numbers(column: int | None) -> list[fmpq]:
+        return [] if column is None else [value for (value,) in values.numbers(grid, [column])]
+
+    if label is None or layout.positive is None:
+        ys = numbers(label)
+    else:
+        ys, layout, more = values.read_classes(grid, label, layout, layout.positive)
+        notes += more
+    return Table(patterns, ys, numbers(mass), layout, notes, grid, roles)

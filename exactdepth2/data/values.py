@@ -12,14 +12,14 @@ from msgspec.structs import replace
 from exactdepth2 import limits
 from exactdepth2.data.grid import (
     ANSWERS,
-    NOT_FINITE,
     TRUTH,
     Grid,
+    TableError,
     folded,
+    is_datum,
     is_value,
     join_picks,
     listed,
-    needing,
     require_cells,
     unquoted,
 )
@@ -163,10 +163,10 @@ def require_no_words(grid: Grid, roles: Roles, chosen: set[int]) -> None:
     most = max(10, len(grid.rows) // 2)
     rest = [c for c in roles.inputs if c not in wordy or len(grid.spellings(c)) <= most]
     if 0 < len(rest) < len(roles.inputs):
-        raise needing(problem, hint, columns=join_picks(map(grid.name, rest)))
+        raise TableError(problem, hint, columns=join_picks(map(grid.name, rest)))
     wanted = sorted(chosen.union(wordy))
     picks = "all" if len(wanted) == len(roles.inputs) else join_picks(map(grid.name, wanted))
-    raise needing(problem, hint, categories=picks)
+    raise TableError(problem, hint, categories=picks)
 
 
 def without_missing(
@@ -184,12 +184,14 @@ def without_missing(
     hint = "fill it in or remove the row, or pick other columns with --columns"
     if kept:
         hint += f", or leave out {count - len(kept):,} of the {count:,} rows with --skip-missing"
-        raise needing(problem, hint, skip_missing=True)
+        raise TableError(problem, hint, skip_missing=True)
     holes = {c: sum(cell in missing for cell in grid.cells(c)) for c in used}
     rest = [c for c in roles.inputs if 2 * holes.get(c, 0) < max(holes.values())]
     if not (rest and is_first):
-        raise needing(problem, hint)
-    raise needing(f"{problem}, and no row is whole", hint, columns=join_picks(map(grid.name, rest)))
+        raise TableError(problem, hint)
+    raise TableError(
+        f"{problem}, and no row is whole", hint, columns=join_picks(map(grid.name, rest))
+    )
 
 
 def require_one_reading(grid: Grid, numeric: Sequence[int]) -> None:
@@ -215,8 +217,7 @@ def require_one_reading(grid: Grid, numeric: Sequence[int]) -> None:
 
 
 def _may_be_data(cell: str, column: Collection[str]) -> bool:
-    is_answer = cell.lower() in ANSWERS and not any(map(is_value, column))
-    return is_answer or is_value(cell) or bool(NOT_FINITE.fullmatch(cell))
+    return is_datum(cell) and not (cell.lower() in ANSWERS and any(map(is_value, column)))
 
 
 def _words(grid: Grid, columns: Sequence[int]) -> set[str]:
@@ -259,23 +260,21 @@ def require_positive(grid: Grid, column: int, is_bounded: bool = False) -> None:
         return
     likely = next(filter(_SOUNDS_POSITIVE.fullmatch, cells), cells[0])
     hint = f"say which of {listed(cells)} is 1 with --positive, or {other}"
-    raise needing(problem, hint, positive=_exactly(likely, cells))
+    raise TableError(problem, hint, positive=_exactly(likely, cells))
 
 
-def positive_class(positive: str, classes: Sequence[str], is_declared: bool = False) -> str | None:
+def _positive_class(positive: str, classes: Sequence[str], is_declared: bool = False) -> str | None:
     """The class that --positive picks, if any. In single quotes it has to be spelt just so."""
-    is_quoted = positive != unquoted(positive)
-    if positive in classes and (is_declared or is_quoted):
+    if is_declared and positive in classes:
         return positive
-    if is_quoted:
-        return positive[1:-1] if positive[1:-1] in classes else None
+    if positive != unquoted(positive):
+        return next((label for label in (positive[1:-1], positive) if label in classes), None)
     alike = [label for label in classes if loosely(label) == loosely(positive)]
     if len(alike) > 1:
-        likely = f"'{positive if positive in alike else alike[0]}'"
-        raise needing(
+        raise TableError(
             f"the labels {listed(alike)} may be one class or several",
             "spell them alike, or to pick just one, give it to --positive in single quotes",
-            positive=likely,
+            positive=f"'{positive if positive in alike else alike[0]}'",
         )
     return alike[0] if alike else None
 
@@ -286,9 +285,9 @@ def read_classes(
     """The labels, the layout with the classes met so far, and any note."""
     if grid.format == "python" and grid.has_own_label:
         return _from_python(grid, column, layout.classes or [positive], positive), layout, []
-    own, is_declared = grid.spellings(column), column in grid.declared
+    own, is_declared = grid.spellings(column), column in grid.declared and not layout.classes
     classes = tuple(dict.fromkeys([*layout.classes, *own]))
-    one = positive_class(positive, classes, is_declared)
+    one = _positive_class(positive, classes, is_declared)
     rest, flag = [label for label in classes if label != one], f"--positive {shown(positive)}"
     absent, notes = f"no label in {grid.source} is {flag}", []
     if len(own) > 1 and one not in own and set(own).isdisjoint(layout.classes):
@@ -298,8 +297,8 @@ def read_classes(
         notes.append(f"Warning: {absent}, so all count as 0; the label found is {listed(rest)}.")
     elif len(rest) > 1:  # a misspelt label would pass for one more class
         notes.append(f"Note: {flag} is 1, and {listed(rest)} are 0.")
-    if one is not None and is_declared:  # so that a later table without declarations agrees
-        positive = _exactly(one, classes)
+    if positive in classes and is_declared:  # later tables are read without its declaration
+        positive = _exactly(positive, classes)
     labels = fmpq(0), fmpq(1)
     layout = replace(layout, positive=positive, classes=classes)
     return [labels[row[column] == one] for row in grid.rows], layout, notes
@@ -312,7 +311,7 @@ def _exactly(label: str, classes: Sequence[str]) -> str:
 
 def _from_python(grid: Grid, column: int, classes: Sequence[str], positive: str) -> list[fmpq]:
     """A label is one of the first table's classes, or else a number as it stands."""
-    one, labels = positive_class(positive, classes), []
+    one, labels = _positive_class(positive, classes), []
     for t, cell in enumerate(grid.cells(column)):
         name = category_of(cell, classes, grid)
         with located(grid.place(t, column)):

@@ -66,20 +66,16 @@ def declare(
             )
         taken[_identity(path)] = f"the {kind.name} {source_name(path)}"
 
-    places: list[tuple[FileName, FileKind]] = []
-    for path, kind in outputs:
-        if path is not None:
-            claim(path, kind)
-            places.append((path, kind))
+    files = [(path, kind) for path, kind in outputs if path is not None]
     for folder, kind, names in folders:
         if folder is not None:
             claim(folder, kind)
             _require_folder(folder, kind)
-            for path in (Path(folder, name) for name in names):
-                claim(path, kind)
-                if os.path.isdir(folder):
-                    places.append((path, kind))
-    for path, kind in places:
+            if os.path.isdir(folder):  # or else no other output can be in it
+                files += [(Path(folder, name), kind) for name in names]
+    for path, kind in files:
+        claim(path, kind)
+    for path, kind in files:
         _require_place(path, kind)
 
 

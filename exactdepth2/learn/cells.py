@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from exactdepth2.data.scales import require_integers
+from exactdepth2.data.table import require_integers
 from exactdepth2.data.tables import Table, as_table
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.arrangement import input_range

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from exactdepth2.data import scales
+from exactdepth2.data.table import require_integers, require_neuron_inputs
 from exactdepth2.data.tables import Table
 from exactdepth2.errors import InputError, LabelError
 from exactdepth2.geometry.arrangement import input_range
@@ -83,9 +83,9 @@ def require_inputs(table: Table, settings: Settings) -> None:
     """Name the first input that an on-line learner does not take, and the remedy."""
     if settings.neuron:
         needed = "from 0 to 1" if settings.rule.delta is None else "0 or 1"
-        scales.require_neuron_inputs(table, lambda value: takes(settings, value), needed)
+        require_neuron_inputs(table, lambda value: takes(settings, value), needed)
     else:
-        scales.require_integers(table, settings.P)
+        require_integers(table, settings.P)
 
 
 def admits(settings: Settings, y: fmpq) -> bool:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from exactdepth2.data.scales import least_power_of_ten
+from exactdepth2.data.table import least_power_of_ten
 from exactdepth2.enclosure import Enclosure, enclose
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.arrangement import input_range

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple, Self, Unpack, cast
 
 from exactdepth2.data.layout import Layout
-from exactdepth2.data.scales import read_scale
+from exactdepth2.data.table import read_scale
 from exactdepth2.data.tables import Table, as_row, as_table
 from exactdepth2.data.text import FileName
 from exactdepth2.enclosure import Enclosure

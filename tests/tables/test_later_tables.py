@@ -197,8 +197,6 @@ def test_python_reads_through_the_layout_of_a_file(command):
     for query in (
         pd.DataFrame({"size": [0.1], "other": ["?"], "c": ["v"]}),
         [["v", 0.1]],
-        [[0, 1, 0.1]],
-        pd.DataFrame({"size": [0.1], "c=v": [True], "c=u": [False]}),
         read_table("q", labelled=False, like=learner.layout),
         read_table("q", labelled=False, categories="c"),
     ):
