@@ -13,9 +13,9 @@ def python_grid(xs: object, ys: object, name: str, is_one_pattern: bool = False)
     """The rows of `xs`, which messages call `name`, each followed by its label if there are any."""
     keys, rows, is_frame = _rows(xs, name)
     names = [str(key) for key in keys] if keys else None
-    if not rows or not rows[0]:
+    if rows and not rows[0]:
         raise InputError(f"{name} must have at least one pattern, of at least one input")
-    if is_one_pattern and len(rows) > 1:
+    if is_one_pattern and len(rows) != 1:
         raise InputError(f"{name} must be one pattern, not a table of {len(rows):,} rows")
     for t, row in enumerate(rows):
         if len(row) != len(rows[0]):
@@ -85,11 +85,10 @@ def _rows(xs: Any, name: str) -> tuple[list[Hashable] | None, list[list[object]]
     found = [_entries(x, "a pattern") for x in _entries(xs, name)[1]]
     keys = found[0][0] if found else None
     for own, entries in found:
-        if keys and own and own != keys:
-            if set(own) == set(keys):
-                entries[:] = [entries[own.index(key)] for key in keys]
-            elif all(isinstance(key, str) for key in own):
-                raise InputError(f"the rows of {name} have different names; give them the same")
+        if keys and own and own != keys and set(own) == set(keys):
+            entries[:] = [entries[own.index(key)] for key in keys]
+        elif own != keys and any(isinstance(key, str) for key in own or keys or ()):
+            raise InputError(f"the rows of {name} have different names; give them the same")
     return keys, [entries for _, entries in found], False
 
 

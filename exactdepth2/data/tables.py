@@ -120,7 +120,7 @@ def as_row(x: Any, y: object = None, *, like: Layout, labelled: bool = False) ->
     if isinstance(x, list | tuple) and len(x) == N and not (any(like.categories) or like.positive):
         cells = list(map(cell_text, [*x, y] if labelled else x))
         with suppress(InputError, LimitError):  # usual, and quick; the long way names the cell
-            row = list(map(values.number, cells))
+            row = list(map(values.plain_number, cells))
             pattern = row[:N] if like.scale is None else [like.scale * value for value in row[:N]]
             grid = Grid("x", "python", None, [cells], [0], labelled, is_one_pattern=True)
             roles = Roles(range(N), N if labelled else None)
@@ -225,6 +225,10 @@ def _as_list(problems: list[str]) -> str:
 
 
 def _table_of(grid: Grid, picks: Picks, like: Layout | None, labelled: bool) -> Table:
+    if not grid.rows:  # from Python, where a learner may be given an empty part of a table
+        if like is None:
+            raise InputError(f"{grid.source} must have at least one pattern")
+        return Table([], [], [], like, [], grid, Roles([]))
     if like is None:
         return _first_table(grid, picks, labelled)
     if isinstance(picks.scale, fmpq) and picks.scale != like.factor:
@@ -306,10 +310,9 @@ def _later_table(whole: Grid, picks: Picks, like: Layout, labelled: bool) -> Tab
 
 def _table(grid: Grid, roles: Roles, layout: Layout) -> Table:
     inputs, label, mass = roles
-    if grid.format != "python":
-        plain = [c for c, own in zip(inputs, layout.categories, strict=True) if own is None]
-        others = [mass, label] if layout.positive is None else [mass]
-        values.require_one_reading(grid, plain + [c for c in others if c is not None])
+    plain = [c for c, own in zip(inputs, layout.categories, strict=True) if own is None]
+    others = [mass, label] if layout.positive is None else [mass]
+    values.require_one_reading(grid, plain + [c for c in others if c is not None])
     patterns, notes = values.patterns(grid, inputs, layout)
 
     def numbers(column: int | None) -> list[fmpq]:

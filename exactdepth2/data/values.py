@@ -34,12 +34,18 @@ _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’_\s]\d{3})+([.,]\d+)?")
 _DECIMAL_OR_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
-@lru_cache(maxsize=1024)
 def number(cell: str) -> fmpq:
+    word = cell.lower()
+    return plain_number(TRUTH.get(word) or ANSWERS.get(word) or cell.replace(",", "."))
+
+
+@lru_cache(maxsize=1024)
+def plain_number(cell: str) -> fmpq:
+    """One that needs no other cell to be understood: no word, and nothing with a comma."""
     # numpy.savetxt writes the float 0.9 as 9.000000000000000222e-01. It means what that float does.
     if _SAVED_FLOAT.fullmatch(cell) and f"{float(cell):.18e}" == cell:
         return rational(float(cell))
-    return rational(TRUTH.get(cell.lower()) or ANSWERS.get(cell.lower()) or cell.replace(",", "."))
+    return rational(cell)
 
 
 def numbers(grid: Grid, columns: Sequence[int], scale: fmpq = ONE) -> list[Pattern]:
@@ -195,7 +201,7 @@ def without_missing(
 
 
 def require_one_reading(grid: Grid, numeric: Sequence[int]) -> None:
-    """Refuse a file with a comment that may be a row, or with a 1.234 that may be 1234."""
+    """Refuse a table with a comment that may be a row, or with a 1.234 that may be 1234."""
     for line, row in grid.comments.items():
         # Where the first column holds text, a row may start as a comment does.
         if 0 not in numeric and any(_may_be_data(row[c], grid.cells(c)) for c in numeric):

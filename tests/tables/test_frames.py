@@ -95,13 +95,17 @@ def test_times_are_no_numbers(table, kind):
         ([[1], [float("inf")]], "not a number"),
         (pd.DataFrame([[1, 2]] * 2, columns=["a", "a"]), "have one name"),
         (pl.LazyFrame({"a": [1, 2]}), "collect it"),
+        (pd.DataFrame({"a": ["1,234", "5"]}), "thousands separator"),
+        (np.array([[1], [np.nan]], dtype="float32"), "the value is missing"),
+        ([[1, 2], pd.Series({"b": 2, "a": 1})], "different names"),
+        ([pd.Series({"b": 2, "a": 1}), [1, 2]], "different names"),
         ([[1], [1, 2]], "a pattern of 2 inputs, not 1"),
         ([[1]], "not 2 for 1"),
-        ([], "at least one pattern"),
+        ([[], []], "at least one pattern"),
         (["12", "34"], "must be a list or an array"),
         ({"a": [0, 2]}, "dict of columns"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_what_is_no_table_of_numbers_is_refused(xs, cause):
     with pytest.raises(InputError, match=cause):
@@ -116,3 +120,22 @@ def test_patterns_and_labels_may_be_nested():
     learner.update([1, 2], 1)
     for x in ([[0, 1]], np.array([[0, 1]]), iter([0, 1]), pl.DataFrame({"a": [0], "b": [1]})):
         assert learner.predict(x) == learner.predict([0, 1])
+
+
+def test_one_row_is_read_as_a_table_of_one_row_is():
+    learner = Learner(2, range=2000, scale=1000)
+    learner.update(np.array([0.1, 1.0]), True)
+    assert learner.history[0][:2] == ((100, 1000), 1)
+    for x in ([0.1, 0.2], TENTHS, ("1/10", "0,2"), [Fraction(1, 10), Decimal("0.2")]):
+        assert [learner.predict(x)] == learner.predict_many([["1/10", "1/5"]])
+    with pytest.raises(InputError, match=r"x\[0\]: '1,234' may hold a thousands separator"):
+        learner.predict(["1,234", 1])
+    with pytest.raises(InputError, match="not a table of 0 rows"):
+        learner.predict(pd.DataFrame({"a": [], "b": []}))
+
+
+@pytest.mark.parametrize("none", [[], np.zeros((0, 1)), pd.DataFrame({"a": []})])
+def test_a_learner_takes_an_empty_part_of_a_table(none):
+    learner = Learner(1, range=1)
+    assert learner.update_many(none, []) == learner.predict_many(none) == []
+    assert BatchLearner([[0], [1]], [0, 1]).predict_many(none) == []
