@@ -76,7 +76,7 @@ def test_the_census_exempts_only_small_blocks_that_hold_no_integer_point(seed, m
 
 
 def extreme_points(d, P):
-    """Those of docs/tightness.md."""
+    """Those of docs/proofs.md."""
     return [(P - 1,), (P,)] if d == 1 else [(P, -P), (P, 1 - P), (P - 1, P), (P - 1, P - 1)]
 
 
