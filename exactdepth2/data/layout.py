@@ -215,12 +215,14 @@ def first_roles(grid: Grid, picks: Picks, labelled: bool) -> Roles:
     if not inputs:
         count = "one column" if grid.width == 1 else "no column left for the inputs"
         raise InputError(f"{grid.source} has {count}; examples need inputs and a label")
-    if grid.names and grid.format != "python":
-        _require_no_index(grid, grid.names, inputs)
+    _require_no_index(grid, inputs)
     return Roles(inputs, label, mass)
 
 
-def _require_no_index(grid: Grid, names: Sequence[str], inputs: list[int]) -> None:
+def _require_no_index(grid: Grid, inputs: list[int]) -> None:
+    if not (names := grid.names) or grid.format == "python":
+        return
+
     def is_index(column: int) -> bool:
         if not _COUNTER.fullmatch(names[column]):
             return bool(_UNNAMED.fullmatch(names[column]))
@@ -259,6 +261,8 @@ def later_roles(grid: Grid, like: Layout, picks: Picks, labelled: bool) -> Roles
             raise changed("label", like.flags.get("label"), picks.label)
     if len(inputs) != len(like.categories):
         raise InputError(problem)
+    if not (like.columns or picks.columns or "columns" in like.flags):
+        _require_no_index(grid, inputs)
     if not labelled:
         return Roles(inputs)
     rest = sorted(set(range(grid.width)).difference(inputs))

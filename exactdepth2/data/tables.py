@@ -257,6 +257,8 @@ def _rescaled(table: Table, scale: Scale) -> Table:
 
 def _first_table(whole: Grid, picks: Picks, labelled: bool) -> Table:
     roles = inputs, label, _ = first_roles(whole, picks, labelled)
+    if picks.positive and label not in whole.declared and whole.is_missing(picks.positive):
+        raise InputError(f"--positive {shown(picks.positive)} marks a missing value; rename it")
     chosen = values.category_columns(whole, inputs, picks.categories)
     values.require_no_words(whole, roles, chosen)
     grid = values.without_missing(whole, roles, chosen, bool(picks.skip_missing), is_first=True)

@@ -102,6 +102,7 @@ def test_a_later_libsvm_file_may_be_narrower(command, tmp_path, version):
         ("x,y / 1,1", "", "x,checked / 1,0", "", "which was 'y'"),
         ("x,y / 1,1", "", "x,y,checked / 1,0,1", "--label checked", "without --label"),
         ("x,y / 1,1", "", "z,y / 1,0", "", "one column named 'x'"),
+        ("1,2,1", "", ",a,y / 0,1,1 / 1,2,0", "", "may be an index"),
         ("1,2,0,1", "--columns 2,1", "1,2,1", "", "the first table had 4"),
         ("1,2,0,1", "--columns 2,1", "1,2,0,1", "--columns 1,2", "with --columns '2,1'"),
         ("1,1 / 2,0", "", "1,1", "--categories 1", "without --categories"),
@@ -138,6 +139,17 @@ def test_names_count_from_the_first_table_that_has_them(command):
     command("run t --save kept", **files)
     expected = ran(command("run named --resume kept --save kept --predict plain --json"))["queries"]
     assert ran(command("run --resume kept --predict swapped --json"))["queries"] == expected
+
+
+def test_an_index_is_not_taken_for_the_first_input_of_a_query(command):
+    result = command("run t --predict q", t="1,2,1\n", q=lines(",a,b / 0,1,1 / 1,2,0"))
+    assert "column 1 has no name and may be an index" in refusal(result)
+
+
+def test_a_declared_class_stays_the_one_that_is_1(command):
+    text = lines(r"@relation r / @attribute x real / @attribute y {'\'a\'',a} / @data / 1,a")
+    command("run t --format arff --positive a --save kept", t=text)
+    assert read_table("t", like=Learner.load("kept").layout).ys == [1]
 
 
 def test_a_category_that_was_never_seen_sets_no_input(command):

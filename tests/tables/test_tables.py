@@ -132,6 +132,7 @@ def test_narrow_tables_of_points(text, points):
         ("a,b,y\n1,2,1\n1,0\n3,4,1\n", {}, "row 3: expected 3 cells"),
         ("a,y\n1,up\n2,down\n", {}, "which of 'up', 'down' is 1 with --positive"),
         ("a,y\n1,yes\n2,no\n", {"positive": "ja"}, "give one of 'yes', 'no'"),
+        ("a,y\n1,NA\n2,EU\n", {"positive": "NA", "skip_missing": True}, "marks a missing value"),
         ("a,y\n1,1\nn,0\n", {}, "row 3, column \"a\": 'n' is not a number"),
         ("a,y\ny,1\n?,0\n", {}, "row 3.*missing"),
         ("maybe,n,y\ny,n,y\nn,n,y\n", {}, "row 1, column 1"),
