@@ -8,10 +8,8 @@ from exactdepth2.data.text import FileName
 from exactdepth2.errors import InputError, LimitError, in_flags
 from exactdepth2.learn.settings import Options, Settings, resolve
 from exactdepth2.memory import require_room_for_numpy
-from exactdepth2.progress import track
 from exactdepth2.proof.case import Case
 from exactdepth2.proof.replay import Replay
-from exactdepth2.proof.searches.targets import targets
 from exactdepth2.rationals import Number, brief, integer
 
 
@@ -59,11 +57,9 @@ def adversary(
     _require_searchable(settings)
     require_room_for_numpy()
     # This loads NumPy, which would double the start-up time of every command.
-    from exactdepth2.proof.searches.greedy import play
+    from exactdepth2.proof.searches.greedy import costliest
 
-    tried = track(list(targets(settings)), "Searching")
-    games = (play(settings, target, limits.ADVERSARY_TRIALS) for target in tried)
-    best = max(games, key=lambda game: game.excess)
+    best = costliest(settings)
     return CostlyRun.of(Case(settings, best.examples, best.target.network), given, save)
 
 

@@ -26,10 +26,9 @@ from exactdepth2.learn.settings import Options, Settings, read_constants, resolv
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.networks import Gate, Network, Wire, weighted_sum
 from exactdepth2.precision import ONE, ZERO, decide
-from exactdepth2.proof.case import Case
+from exactdepth2.proof.case import Case, OwnClaim
 from exactdepth2.proof.check import check_case
 from exactdepth2.proof.formatting import describe, figure, plain
-from exactdepth2.proof.own_claims import OwnClaim
 from exactdepth2.proof.premises import NO_CONSTANTS
 from exactdepth2.proof.replay import Replay
 from exactdepth2.proof.verdicts import CLAIMS, Claim, Tally

@@ -4,7 +4,6 @@ import pytest
 from flint import fmpq
 
 from exactdepth2.paper.networks import Gate
-from exactdepth2.proof.searches import outputs as module
 from exactdepth2.proof.searches.outputs import GateOutputs, WireOutputs, integers
 from tests.searches.problems import problem
 
@@ -13,8 +12,7 @@ from tests.searches.problems import problem
 @pytest.mark.parametrize(
     ("d", "rows", "box"), [(1, 30, None), (2, 9, None), (3, 5, None), (2, 6, 0)]
 )
-def test_scores_are_those_of_the_gates_themselves(monkeypatch, d, rows, box, size):
-    monkeypatch.setattr(module, "_BYTES_AT_ONCE", 20)
+def test_scores_are_those_of_the_gates_themselves(d, rows, box, size):
     random = Random(d)
     xs = [[random.randint(-9, 9) for _ in range(3)] for _ in range(rows)]
     _, examples, functions = problem(xs, [0] * rows, fan_in=d, box=box)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, fmpq
 
+from exactdepth2 import limits
 from exactdepth2.geometry.cells import arrange, sorted_cells
 from exactdepth2.geometry.vectors import Vector
 from exactdepth2.learn.examples import Example
@@ -20,8 +21,9 @@ from exactdepth2.learn.settings import Settings
 from exactdepth2.paper.networks import weighted_sum
 from exactdepth2.paper.transfers import THRESHOLD, TransferFunction
 from exactdepth2.precision import ONE, ZERO, precision
+from exactdepth2.progress import track
 from exactdepth2.proof.searches.outputs import Floats
-from exactdepth2.proof.searches.targets import Target
+from exactdepth2.proof.searches.targets import Target, targets
 
 _TOLL = 1e-3
 """Added to each trial's progress, or the best trials would be tiny and endless."""
@@ -31,6 +33,12 @@ class Game(NamedTuple):
     target: Target
     examples: list[Example]
     excess: float
+
+
+def costliest(settings: Settings) -> Game:
+    tried = track(list(targets(settings)), "Searching")
+    games = (play(settings, target, limits.ADVERSARY_TRIALS) for target in tried)
+    return max(games, key=lambda game: game.excess)
 
 
 @precision(64)

@@ -5,6 +5,7 @@ score Σ price·output? Candidates are known by their numbers, from 0.
 """
 
 from abc import ABC, abstractmethod
+from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -25,8 +26,6 @@ Exact: TypeAlias = NDArray[Any]
 
 Weights: TypeAlias = dict[int, fmpq]
 """A network, as the output weight of each candidate that it uses."""
-
-_BYTES_AT_ONCE = 1 << 20
 
 
 def integers(values: Sequence[int]) -> Exact:
@@ -54,10 +53,7 @@ class Outputs(ABC):
     def estimates(self, prices: Floats) -> Floats:
         """Scores for a guess. The prices are made whole, so that equal scores tie."""
         scale = 2.0**40 / max(float(np.abs(prices).max()), 2.0**-500)
-        return self._rough_scores(np.rint(prices * scale).astype(np.int64)) / scale
-
-    def _rough_scores(self, prices: Exact) -> Exact:
-        return self.scores(prices)
+        return self.scores(np.rint(prices * scale).astype(np.int64)).astype(float) / scale
 
     def activations(self, weights: Weights) -> list[fmpq]:
         """z* on each pattern."""
@@ -76,7 +72,6 @@ class WireOutputs(Outputs):
         self._exact: Exact = np.array(patterns, dtype=object).T
         if all(value.q == 1 for x in patterns for value in x):
             self._exact = self._exact.astype(np.int64)
-        self._rough = self._exact.astype(float)
         self.candidates, self.patterns = self._exact.shape
         self.cost = self._exact.size
 
@@ -88,9 +83,6 @@ class WireOutputs(Outputs):
 
     def scores(self, prices: Exact) -> Exact:
         return np.asarray(self._exact @ prices)
-
-    def _rough_scores(self, prices: Exact) -> Exact:
-        return np.asarray((self._rough * prices).sum(axis=1))
 
 
 class GateOutputs(Outputs):
@@ -114,20 +106,20 @@ class GateOutputs(Outputs):
                 for inputs, points, *_ in functions
             ]
         )
-        flips, counts, places = [], [], []
-        self._points = 0
-        for projection, labels, bits in zip(functions, self._labels, self._bits, strict=True):
-            # The walk ends at the label 0, so the next projection starts from a sum of 0.
-            moves, lengths = _flips([0, *labels, 0], len(projection.points))
-            flips.append(moves + 2 * self._points)
-            counts.append(np.cumsum(lengths)[:-1])
-            places.append(bits + self._points)
-            self._points += len(projection.points)
-        starts = accumulate(map(len, flips), initial=0)
-        self._ends = np.concatenate([c + start for c, start in zip(counts, starts, strict=False)])
-        # A first flip that adds nothing gives a score to a function that comes before any other.
-        self._flips = np.concatenate([[2 * self._points], *flips])
-        self._places = np.array(places)
+        # Point i turns on as 2i, and off as 2i + 1. Point 0 is free, so no sum is without a term.
+        *starts, self._points = accumulate((len(f.points) for f in functions), initial=1)
+        flips, ends = array("q", [0]), array("q")
+        for start, labels in zip(starts, self._labels, strict=True):
+            for before, label in pairwise([0, *labels, 0]):
+                changed = before ^ label
+                while changed:
+                    bit = changed.bit_length() - 1
+                    changed ^= 1 << bit
+                    flips.append(2 * (start + bit) + (before >> bit & 1))
+                ends.append(len(flips) - 1)
+            ends.pop()  # the last step only brings the sum back to 0, for the next projection
+        self._flips, self._ends = np.asarray(flips), np.asarray(ends)
+        self._places = self._bits + np.array(starts)[:, None]
         self.cost = self._flips.size + self._places.size + self.candidates
 
     def _locate(self, candidate: int) -> tuple[int, int]:
@@ -141,33 +133,12 @@ class GateOutputs(Outputs):
 
     def of(self, candidate: int) -> Exact:
         projection, label = self._locate(candidate)
-        packed = _packed([label], len(self._functions[projection].points))
-        by_point = np.unpackbits(packed[0], bitorder="little")
+        packed = label.to_bytes(len(self._functions[projection].points) // 8 + 1, "little")
+        by_point = np.unpackbits(np.frombuffer(packed, dtype=np.uint8), bitorder="little")
         return np.asarray(by_point[self._bits[projection]], dtype=np.int64)
 
     def scores(self, prices: Exact) -> Exact:
-        by_point = np.zeros(self._points + 1, dtype=prices.dtype)
+        by_point = np.zeros(self._points, dtype=prices.dtype)
         np.add.at(by_point, self._places.ravel(), np.tile(prices, len(self._places)))
         steps = np.stack([by_point, -by_point], axis=1).take(self._flips)
         return np.asarray(np.cumsum(steps, out=steps).take(self._ends))
-
-
-def _packed(labels: Sequence[int], points: int) -> NDArray[np.uint8]:
-    width = points // 8 + 1
-    joined = b"".join([label.to_bytes(width, "little") for label in labels])
-    return np.frombuffer(joined, dtype=np.uint8).reshape(-1, width)
-
-
-def _flips(labels: Sequence[int], points: int) -> tuple[Exact, Exact]:
-    """From each label to the next: 2i if bit i turns on, 2i + 1 if off; and how many bits do."""
-    moves, lengths = [], []
-    step = 1 + _BYTES_AT_ONCE // (points // 8 + 1)
-    for start, stop in pairwise([*range(0, len(labels) - 1, step), len(labels) - 1]):
-        packed = _packed(labels[start : stop + 1], points)
-        changed = packed[:-1] ^ packed[1:]
-        row, byte = np.nonzero(changed)
-        index, bit = np.nonzero(np.unpackbits(changed[row, byte][:, None], 1, bitorder="little"))
-        row, byte = row[index], byte[index]
-        moves.append(2 * (8 * byte + bit) + (packed[row, byte] >> bit & 1))
-        lengths.append(np.bincount(row, minlength=len(changed)))
-    return np.concatenate(moves), np.concatenate(lengths)

@@ -7,7 +7,7 @@ that sum until it passes U, or until it is the norm of such a network.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
@@ -27,11 +27,6 @@ class Conflict(dict[int, int]):
 
     def __init__(self, patterns: Sequence[int], prices: Sequence[int]) -> None:
         super().__init__((t, price) for t, price in zip(patterns, prices, strict=True) if price)
-
-
-class _Vector(NamedTuple):
-    numerators: list[int]
-    denominator: int
 
 
 class Separator:
@@ -54,55 +49,48 @@ class Separator:
         targets = sides.astype(object) * p + q
         tight: list[int] = []
         atoms: dict[int, Exact] = {}
-        reached, stalls = fmpq(0), 0
+        count, reached, stalls = self.outputs.candidates, fmpq(0), 0
         while True:
             size = len(tight)
             self.spend(30_000 + 8 * self.outputs.cost + size * (len(sides) + 100 * size + size**2))
             columns = np.array(list(atoms.values()), dtype=np.int64).reshape(size, len(sides))
             basis = fmpz_mat(columns[:, tight].tolist())
-            u = _solve(basis.transpose(), targets[tight])
-            prices = _solve(basis, [1] * size)
-            norm = fmpq(sum(u.numerators), u.denominator * q)
+            u, u_unit = _solve(basis.transpose(), targets[tight])
+            prices, price_unit = _solve(basis, [1] * size)
+            norm = fmpq(sum(u), u_unit * q)
             if norm > self.U:
-                return Conflict(tight, prices.numerators)
+                return Conflict(tight, prices)
             reached, stalls = norm, stalls + 1 if norm == reached else 0
 
             # What the basis's network gets wrong: sides that it misses, and negative weights.
-            scaled = integers([u.denominator * q, u.denominator * p, *u.numerators])
+            scaled = integers([u_unit * q, u_unit * p, *u])
             one, margin, z = scaled[:1], scaled[1:2], scaled[2:] @ columns
             missed = abs(sides) * margin - sides * (z - one)
             faults = {int(t): int(missed[t]) for t in np.flatnonzero(missed > 0)}
-            faults |= {~a: -n for a, n in zip(atoms, u.numerators, strict=True) if n < 0}
+            faults |= {~a: -n for a, n in zip(atoms, u, strict=True) if n < 0}
             if not faults:
-                return self._weights(list(atoms), _Vector(u.numerators, u.denominator * q))
+                weights = {a: fmpq(n, u_unit * q) for a, n in zip(atoms, u, strict=True) if n}
+                return {a % count: w if a < count else -w for a, w in weights.items()}
             # Bland's rule, the first fault in a fixed order, is slow but cannot cycle.
             fault = max(faults) if stalls > 20 + 4 * size else max(faults, key=faults.__getitem__)
 
             if fault >= 0:
                 side = int(sides[fault])
-                move = _solve(basis, (-side * columns[:, fault]).tolist())
-                move.numerators.append(side * move.denominator)
-                prices.numerators.append(0)
+                move, unit = _solve(basis, (-side * columns[:, fault]).tolist())
+                move.append(side * unit)
+                prices.append(0)
                 tight.append(fault)
             else:
-                move = _solve(basis, [-(a == ~fault) for a in atoms])
+                move, _ = _solve(basis, [-(a == ~fault) for a in atoms])
                 del atoms[~fault]
-            block = self._first_block(sides, tight, prices, move.numerators)
+            block = self._first_block(sides, tight, prices, price_unit, move)
             if block is None:
-                return Conflict(tight, move.numerators)
+                return Conflict(tight, move)
             if block >= 0:
                 tight.remove(block)
             else:
-                negative, candidate = divmod(~block, self.outputs.candidates)
+                negative, candidate = divmod(~block, count)
                 atoms[~block] = self.outputs.of(candidate) * (-1 if negative else 1)
-
-    def _weights(self, atoms: Sequence[int], u: _Vector) -> Weights:
-        count = self.outputs.candidates
-        return {
-            atom % count: fmpq(n if atom < count else -n, u.denominator)
-            for atom, n in zip(atoms, u.numerators, strict=True)
-            if n
-        }
 
     def _scores(self, patterns: Sequence[int], numerators: Sequence[int]) -> Exact:
         given = integers(numerators)
@@ -112,7 +100,12 @@ class Separator:
         return scores if self.monotone else np.concatenate([scores, -scores])
 
     def _first_block(
-        self, sides: Exact, tight: Sequence[int], prices: _Vector, move: Sequence[int]
+        self,
+        sides: Exact,
+        tight: Sequence[int],
+        prices: Sequence[int],
+        unit: int,
+        move: Sequence[int],
     ) -> int | None:
         """As the prices move, the pattern t whose price first is 0, or ~a if atom a first scores 1.
 
@@ -120,17 +113,17 @@ class Separator:
         """
         blocks = [
             (fmpq(-price, change), -t)
-            for t, price, change in zip(tight, prices.numerators, move, strict=True)
+            for t, price, change in zip(tight, prices, move, strict=True)
             if int(sides[t]) * change < 0
         ]
         rises = self._scores(tight, move)
         rising = np.flatnonzero(rises > 0)
         if rising.size:
-            rises, scores = rises[rising], self._scores(tight, prices.numerators)[rising]
-            if (sum(map(abs, prices.numerators)) + prices.denominator) * int(rises.max()) >= 2**62:
+            rises, scores = rises[rising], self._scores(tight, prices)[rising]
+            if (sum(map(abs, prices)) + unit) * int(rises.max()) >= 2**62:
                 self.spend(20 * self.outputs.cost)
                 rises, scores = rises.astype(object), scores.astype(object)
-            rooms = prices.denominator - scores
+            rooms = unit - scores
             # Dinkelbach's method finds the least room/rise with no division.
             first = int(rises.argmax())
             while (excess := rooms * rises[first] - rises * rooms[first]).min() < 0:
@@ -140,9 +133,8 @@ class Separator:
         return -min(blocks)[1] if blocks else None
 
 
-def _solve(matrix: fmpz_mat, right: Sequence[int] | Exact) -> _Vector:
-    if not len(right):
-        return _Vector([], 1)
+def _solve(matrix: fmpz_mat, right: Sequence[int] | Exact) -> tuple[list[int], int]:
+    """The solution's numerators, and their common denominator."""
     solution = matrix.solve(fmpz_mat(len(right), 1, list(right)))
     numerators, denominator = cast(fmpq_mat, solution).numer_denom()
-    return _Vector([int(n) for n in numerators.entries()], int(denominator))
+    return [int(n) for n in numerators.entries()], int(denominator)
