@@ -10,7 +10,7 @@ from benchmarks.adversary import adversary
 from exactdepth2 import cells
 from exactdepth2.pictures.plot import save
 from exactdepth2.pictures.style import BLUE, GREY, ORANGE, RED, power, styled
-from exactdepth2.proof.searches.targets import thin_cell
+from exactdepth2.proof.searches.game import thin_cell
 
 POWERS = [1, 2, 3, 6, 9, 12]
 LINES = {

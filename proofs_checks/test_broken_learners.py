@@ -13,7 +13,7 @@ from exactdepth2.learn.engine.neuron import OutputNeuron
 from exactdepth2.learn.engine.projection import Projection
 from exactdepth2.learn.engine.sum_tree import SumTree
 from exactdepth2.paper import constants
-from exactdepth2.proof.searches import functions
+from exactdepth2.proof.searches import fit
 
 XS = [[1, 0], [0, 2], [-1, 1], [2, 2], [1, -2], [0, 0]]
 YS = ["9/10", "1/10", "9/10", "1/10", "9/10", "1/10"]
@@ -143,12 +143,12 @@ def test_sums_that_drift_from_the_blocks_own_weights_are_found(monkeypatch):
 
 
 def test_weights_past_the_box_break_lemma_3_3(monkeypatch):
-    right = functions.integer_weights
+    right = fit.integer_weights
 
     def inflated(arrangement):
         return {label: tuple(10**12 * c for c in v) for label, v in right(arrangement).items()}
 
-    monkeypatch.setattr(functions, "integer_weights", inflated)
+    monkeypatch.setattr(fit, "integer_weights", inflated)
     assert failing().keys() == {"lemma-3.3"}
 
 
@@ -159,8 +159,8 @@ def test_weights_past_the_box_break_lemma_3_3(monkeypatch):
 )
 def test_a_cell_without_weights_breaks_lemma_3_3_and_voids_the_lower_bound(monkeypatch, wrong):
     assert check(XS, YS, norm=1).best_loss.lower.lower > 0
-    right = functions.integer_weights
-    monkeypatch.setattr(functions, "integer_weights", lambda cells: wrong(right(cells)))
+    right = fit.integer_weights
+    monkeypatch.setattr(fit, "integer_weights", lambda cells: wrong(right(cells)))
     report = check(XS, YS, norm=1)
     assert (report.claims["lemma-3.3"].verdict, report.best_loss.lower) == ("fails", 0)
     assert check_batch(XS[:3], YS[:3], 1, norm=1).best_loss.lower == 0

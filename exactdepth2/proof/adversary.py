@@ -57,7 +57,7 @@ def adversary(
     _require_searchable(settings)
     require_room_for_numpy()
     # This loads NumPy, which would double the start-up time of every command.
-    from exactdepth2.proof.searches.greedy import costliest
+    from exactdepth2.proof.searches.game import costliest
 
     best = costliest(settings)
     return CostlyRun.of(Case(settings, best.examples, best.target.network), given, save)

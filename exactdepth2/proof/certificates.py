@@ -22,8 +22,7 @@ from exactdepth2.precision import ZERO
 from exactdepth2.proof.case import Case
 from exactdepth2.proof.replay import in_a_command
 from exactdepth2.proof.report import Report
-from exactdepth2.proof.searches.fit import Fit, Proof
-from exactdepth2.proof.searches.functions import IntegerWeights
+from exactdepth2.proof.searches.fit import Fit, IntegerWeights, Proof
 from exactdepth2.proof.witnesses import Evidence
 from exactdepth2.rationals import json_integer, text
 

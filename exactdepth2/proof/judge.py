@@ -19,8 +19,7 @@ from exactdepth2.proof.case import Case
 from exactdepth2.proof.loss_bounds import BestLoss, Rival
 from exactdepth2.proof.potentials import rows
 from exactdepth2.proof.report import Report
-from exactdepth2.proof.searches.fit import Fit
-from exactdepth2.proof.searches.functions import IntegerWeights
+from exactdepth2.proof.searches.fit import Fit, IntegerWeights
 from exactdepth2.proof.verdicts import CLAIMS, Bracket, Tally, claim_of, rounded
 from exactdepth2.proof.witnesses import Evidence
 from exactdepth2.proof.worst_case import observe_worst

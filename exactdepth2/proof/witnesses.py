@@ -14,10 +14,11 @@ from exactdepth2.paper.networks import Gate, Network
 from exactdepth2.paper.reals import Rational
 from exactdepth2.precision import ZERO
 from exactdepth2.proof.case import Case
-from exactdepth2.proof.searches.fit import Fit, fit
-from exactdepth2.proof.searches.functions import (
+from exactdepth2.proof.searches.fit import (
+    Fit,
     Functions,
     IntegerWeights,
+    fit,
     functions_of,
     integer_weights_of,
 )

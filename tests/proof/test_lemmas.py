@@ -11,14 +11,14 @@ from exactdepth2 import cells, check, weights
 from exactdepth2.geometry.weights import cramer_bound
 from exactdepth2.learn.engine.projection import Projection
 from exactdepth2.paper.lemmas import least_volume, lemma_3_5
-from exactdepth2.proof.searches import functions
-from exactdepth2.proof.searches.targets import thin_cell
+from exactdepth2.proof.searches import fit
+from exactdepth2.proof.searches.game import thin_cell
 from exactdepth2.rationals import fraction, rational
 
 
 def test_lemma_3_3_sets_the_largest_weight_of_any_projection_against_the_box(monkeypatch):
     weights = iter([-7, 3])
-    monkeypatch.setattr(functions, "integer_weights", lambda _: {0: (0, 1), 1: (2, next(weights))})
+    monkeypatch.setattr(fit, "integer_weights", lambda _: {0: (0, 1), 1: (2, next(weights))})
     claim = check([[0, 0]], [1], fan_in=1, range=5).claims["lemma-3.3"]
     assert (claim.least_slack, claim.ratio, claim.checked) == (40**3 - 7, Fraction(40**3, 7), 1)
 

@@ -10,7 +10,7 @@ import numpy as np
 from exactdepth2 import cells
 from exactdepth2.geometry.cells import arrange
 from exactdepth2.proof.case import read_case
-from exactdepth2.proof.searches.functions import functions_of
+from exactdepth2.proof.searches.fit import functions_of
 
 
 def example_file(name):

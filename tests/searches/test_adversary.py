@@ -7,8 +7,7 @@ from exactdepth2.learn.networks import network_to_json
 from exactdepth2.learn.settings import resolve
 from exactdepth2.paper.networks import norm, weighted_sum
 from exactdepth2.paper.transfers import TRANSFERS
-from exactdepth2.proof.searches.greedy import play
-from exactdepth2.proof.searches.targets import targets, thin_cell
+from exactdepth2.proof.searches.game import play, targets, thin_cell
 
 
 @pytest.mark.parametrize(("d", "pairs"), [(1, 2), (2, 2), (2, 6), (3, 4), (4, 2)])

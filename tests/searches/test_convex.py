@@ -12,7 +12,7 @@ from scipy.special import expit, xlogy
 from exactdepth2 import Transfer, check
 from exactdepth2.paper.networks import Wire, norm, weighted_sum
 from exactdepth2.precision import precision
-from exactdepth2.proof.searches import newton
+from exactdepth2.proof.searches import convex
 from exactdepth2.proof.searches.fit import fit
 from tests.searches.problems import (
     example_file,
@@ -102,7 +102,7 @@ def test_no_network_beats_the_lower_bound_however_bad_the_guess(monkeypatch, tra
         xs, ys, options = small_table(random, transfer)
         best = check(xs, ys, **options).best_loss.upper
         with monkeypatch.context() as patch:
-            patch.setattr(newton, "_ROUNDS", rounds)
+            patch.setattr(convex, "_ROUNDS", rounds)
             assert check(xs, ys, **options).best_loss.lower.lower <= best.upper
 
 

@@ -5,8 +5,8 @@ import pytest
 from flint import fmpq
 from scipy.optimize import linprog
 
+from exactdepth2.proof.searches.discrete import Conflict, Separator
 from exactdepth2.proof.searches.outputs import WireOutputs
-from exactdepth2.proof.searches.separation import Conflict, Separator
 
 DELTA = fmpq(3, 7)
 

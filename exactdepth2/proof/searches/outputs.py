@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.paper.networks import Gate, Node, Wire
 from exactdepth2.precision import ZERO
-from exactdepth2.proof.searches.functions import Functions
+from exactdepth2.proof.searches.fit import Functions
 
 Floats: TypeAlias = NDArray[np.float64]
 Exact: TypeAlias = NDArray[Any]
