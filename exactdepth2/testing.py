@@ -14,7 +14,6 @@ from exactdepth2.conformance.fixtures import add_fixture, fixtures
 from exactdepth2.conformance.problems import ONLINE
 from exactdepth2.conformance.selection import cases, sequences
 from exactdepth2.conformance.validation import assert_conforms, validate
-from exactdepth2.errors import needing_extra
 
 __all__ = ["add_fixture", "assert_conforms", "audit", "cases", "compare", "conformance_case"]
 __all__ += ["fixtures", "sequences", "validate"]
@@ -26,11 +25,3 @@ if TYPE_CHECKING or find_spec("pytest"):
     def conformance_case(request: pytest.FixtureRequest) -> Fixture:
         """Each ordinary on-line case of the suite in turn, for `assert_conforms`."""
         return suite.case(request.param)
-
-else:
-
-    def __getattr__(name: str) -> object:
-        if name == "conformance_case":
-            with needing_extra("testing", "exactdepth2.testing.conformance_case"):
-                import pytest  # noqa: F401
-        raise AttributeError(name)

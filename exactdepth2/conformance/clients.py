@@ -4,12 +4,12 @@ import json
 import os
 import selectors
 import signal
-import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from math import comb, inf
 from operator import index
+from subprocess import PIPE, Popen
 from typing import Any, TypeAlias
 
 from exactdepth2 import limits
@@ -71,12 +71,10 @@ class ObjectClient:
                     return {"skip": "make returned None"}
                 return {"ok": True, "blocks": callable(getattr(self._learner, "blocks", None))}
             case "predict":
-                self._x = request["x"]
-                return {
-                    "prediction": exact_value(self._learner.predict(list(map(_plain, self._x))))
-                }
+                self._x = list(map(_plain, request["x"]))
+                return {"prediction": exact_value(self._learner.predict(self._x.copy()))}
             case "update":
-                self._learner.update(list(map(_plain, self._x)), _plain(request["y"]))
+                self._learner.update(self._x, _plain(request["y"]))
                 return {"ok": True}
             case "blocks":
                 return {"blocks": list(map(_entry, self._learner.blocks()))}
@@ -108,39 +106,92 @@ def _plain(number: str) -> int | float:
 _GRACE_SECONDS = 2.0
 """How long a client has to exit, once its input or its output has ended."""
 _STEPS_PER_TIMEOUT = 500
-_TAIL_BYTES, _TAIL_LINES = 800, 6
+_CHUNK, _TAIL_BYTES, _TAIL_LINES = 65_536, 800, 6
 _SURPLUS = "the client wrote more lines than it was asked for; send logs to standard error"
 
 
 class ProcessClient:
-    """Runs `command` without a shell. After an error, a fresh process gets the next request."""
+    """Runs `command` without a shell. After an error, a fresh process gets the next request.
+
+    Its three pipes are served together, so that none can block us.
+    """
 
     def __init__(self, command: Sequence[str], timeout: float) -> None:
+        if os.name != "posix":
+            raise InputError("running a client needs Linux or macOS; on Windows use WSL")
         self._command, self._timeout = command, timeout
-        self._process: _Process | None = _Process(command)
         self._boxes, self._d, self._patterns = 0, 1, set[tuple[str, ...]]()
+        self._start()
 
     def ask(self, request: Mapping[str, Any]) -> dict[str, Any]:
-        process = self._process = self._process or _Process(self._command)
+        if not self._is_running:
+            self._start()
         try:
-            return _parsed(process.exchange(request, self._seconds_for(request)))
+            return _parsed(self._exchange(request))
         except ClientError as error:
             self.kill()
-            raise ClientError(f"{error}{process.log_tail()}") from None
+            raise ClientError(f"{error}{self._log_tail()}") from None
 
     def finish(self) -> None:
         """A surplus line that comes late passes for the next reply, so it may show only here."""
-        if process := self._process:
-            process.stdin.close()
-            process.await_exit()
+        if self._is_running:
+            self._child.stdin.close()
+            self._await_exit()
             self.kill()
-            if process.output:
-                raise ClientError(_SURPLUS + process.log_tail())
+            if self._output:
+                raise ClientError(_SURPLUS + self._log_tail())
 
     def kill(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            process.kill()
+        if self._is_running:
+            self._is_running = False
+            # For a group that has already ended, macOS may raise PermissionError.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._child.pid, signal.SIGKILL)
+            with self._child, self._selector:  # These close the pipes.
+                self._child.wait()
+                self._serve(0)
+
+    def _start(self) -> None:
+        try:
+            # In a session of its own, the client and its children can be killed as one group.
+            self._child: Any = Popen(
+                self._command, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"cannot start {shown(self._command[0])}: {getattr(error, 'strerror', error)}; "
+                "give a program and its arguments as separate words"
+            ) from None
+        os.set_blocking(self._child.stdin.fileno(), False)
+        self._selector = selectors.PollSelector()
+        self._selector.register(self._child.stdout, selectors.EVENT_READ)
+        self._selector.register(self._child.stderr, selectors.EVENT_READ)
+        self._is_running, self._output, self._log = True, bytearray(), b""
+
+    def _exchange(self, request: Mapping[str, Any]) -> str:
+        """Send one line, and return the one line that answers it."""
+        op, seconds = request["op"], self._seconds_for(request)
+        most = limits.BLOCKS_LINE_BYTES if op == "blocks" else limits.PROTOCOL_LINE_BYTES
+        self._serve(0)
+        if self._output:
+            raise ClientError(_SURPLUS)
+        self._unsent = json.dumps(request, separators=(",", ":")).encode() + b"\n"
+        self._selector.register(self._child.stdin, selectors.EVENT_WRITE)
+        deadline = time.monotonic() + seconds
+        while self._unsent or b"\n" not in self._output[-_CHUNK:]:
+            if time.monotonic() > deadline:
+                raise ClientError(
+                    f"the client did not answer {op} within {seconds:g} s; "
+                    "it must read each request, end each reply with a newline, and flush it"
+                )
+            if self._child.stdout not in self._selector.get_map() or self._has_ended(0.05):
+                raise ClientError(f"the client {self._fate()} before it answered")
+            if len(self._output) > most:
+                raise ClientError(f"the client wrote over {most:,} bytes for one request")
+        line, _, self._output = self._output.partition(b"\n")
+        if self._output:
+            raise ClientError(_SURPLUS)
+        return line.decode(errors="replace").strip()
 
     def _seconds_for(self, request: Mapping[str, Any]) -> float:
         """A timeout that suits the small cases must not fail a slow client on the large ones."""
@@ -154,6 +205,52 @@ class ProcessClient:
         steps = self._boxes * blocks * step_cost(self._d)
         return self._timeout * max(1, steps // _STEPS_PER_TIMEOUT)
 
+    def _serve(self, seconds: float) -> bool:
+        """Move a chunk through each pipe that is ready, and say whether any was."""
+        ready = self._selector.select(seconds)
+        for key, _ in ready:
+            if key.fileobj is self._child.stdin:
+                try:
+                    self._unsent = self._unsent[os.write(key.fd, self._unsent) :]
+                except BrokenPipeError:  # What became of the client shows on its output.
+                    self._unsent = b""
+                if not self._unsent:
+                    self._selector.unregister(key.fileobj)
+            elif not (chunk := os.read(key.fd, _CHUNK)):
+                self._selector.unregister(key.fileobj)
+            elif key.fileobj is self._child.stdout:
+                self._output += chunk
+            else:
+                self._log = (self._log + chunk)[-_TAIL_BYTES:]
+        return bool(ready)
+
+    def _has_ended(self, seconds: float) -> bool:
+        """Serve the pipes. A dead client's children can hold them open, so ask the process too."""
+        has_exited = self._child.poll() is not None
+        return not self._serve(seconds) and has_exited
+
+    def _await_exit(self) -> None:
+        """Give the client a moment to exit, and take in its last words."""
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while time.monotonic() < deadline and len(self._output) < limits.PROTOCOL_LINE_BYTES:
+            if self._has_ended(0.002):
+                return
+
+    def _fate(self) -> str:
+        self._await_exit()
+        if (status := self._child.poll()) is None:
+            return "closed its standard output"
+        if status < 0:
+            return f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        return f"exited with status {status}"
+
+    def _log_tail(self) -> str:
+        """The last lines of standard error, with nothing that a terminal would act on."""
+        text = self._log.decode(errors="replace").replace("\r\n", "\n").expandtabs(4).rstrip()
+        escaped = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+        lines = escaped[-_TAIL_BYTES:].splitlines()[-_TAIL_LINES:]
+        return "".join(f"\n  | {line}" for line in lines)
+
 
 def _parsed(line: str) -> dict[str, Any]:
     try:
@@ -163,113 +260,3 @@ def _parsed(line: str) -> dict[str, Any]:
     if not isinstance(reply, dict):
         raise ClientError(f"the client answered {shown(line)}, which is not a JSON object")
     return reply
-
-
-class _Process:
-    """One life of a client. Its three pipes are served together, so that none can block us."""
-
-    def __init__(self, command: Sequence[str]) -> None:
-        if os.name != "posix":
-            raise InputError("running a client needs Linux or macOS; on Windows use WSL")
-        pipe = subprocess.PIPE
-        try:
-            # In a session of its own, the client and its children can be killed as one group.
-            child = subprocess.Popen(
-                command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-            )
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"cannot start {shown(command[0])}: {getattr(error, 'strerror', error)}; "
-                "give a program and its arguments as separate words"
-            ) from None
-        self._child, self.output = child, bytearray()
-        pipes: list[Any] = [child.stdin, child.stdout, child.stderr]
-        self.stdin, self._stdout, stderr = pipes
-        os.set_blocking(self.stdin.fileno(), False)
-        self._selector = selectors.PollSelector()
-        self._selector.register(self._stdout, selectors.EVENT_READ)
-        self._selector.register(stderr, selectors.EVENT_READ)
-        self._unsent, self._log = memoryview(b""), b""
-        self._has_line = self._output_ended = False
-
-    def exchange(self, request: Mapping[str, Any], seconds: float) -> str:
-        """Send one line, and return the one line that answers it."""
-        deadline, op = time.monotonic() + seconds, request["op"]
-        most = limits.BLOCKS_LINE_BYTES if op == "blocks" else limits.PROTOCOL_LINE_BYTES
-        self._has_line = False
-        self._serve(0)
-        if self.output:
-            raise ClientError(_SURPLUS)
-        self._unsent = memoryview(json.dumps(request, separators=(",", ":")).encode() + b"\n")
-        self._selector.register(self.stdin, selectors.EVENT_WRITE)
-        while self._unsent or not self._has_line:
-            if self._output_ended:
-                raise ClientError(f"the client {self._fate()} before it answered")
-            if time.monotonic() > deadline:
-                raise ClientError(
-                    f"the client did not answer {op} within {seconds:g} s; "
-                    "it must read each request, end each reply with a newline, and flush it"
-                )
-            # A dead client's children can hold its output open, so look at the process too.
-            exited = self._child.poll() is not None
-            if not self._serve(0.05) and exited:
-                self._output_ended = True
-            if len(self.output) > most:
-                raise ClientError(f"the client wrote over {most:,} bytes for one request")
-        line, _, surplus = self.output.partition(b"\n")
-        if surplus:
-            raise ClientError(_SURPLUS)
-        self.output.clear()
-        return line.decode(errors="replace").strip()
-
-    def await_exit(self) -> None:
-        """Give the client a moment to exit, and take in its last words."""
-        deadline = time.monotonic() + _GRACE_SECONDS
-        while time.monotonic() < deadline and len(self.output) < limits.PROTOCOL_LINE_BYTES:
-            exited = self._child.poll() is not None
-            if not self._serve(0 if exited else 0.002) and exited:
-                return
-
-    def kill(self) -> None:
-        # For a group that has already ended, macOS may raise PermissionError.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._child.pid, signal.SIGKILL)
-        with self._child, self._selector:  # These wait for it, and close the pipes.
-            self._child.wait()
-            self._serve(0)
-
-    def log_tail(self) -> str:
-        """The last lines of standard error, with nothing that a terminal would act on."""
-        text = self._log.decode(errors="replace").replace("\r\n", "\n").expandtabs(4).rstrip()
-        escaped = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
-        lines = escaped[-_TAIL_BYTES:].splitlines()[-_TAIL_LINES:]
-        return "".join(f"\n  | {line}" for line in lines)
-
-    def _serve(self, seconds: float) -> bool:
-        """Move a chunk through each pipe that is ready, and say whether any was."""
-        ready = self._selector.select(seconds)
-        for key, _ in ready:
-            if key.fileobj is self.stdin:
-                try:
-                    self._unsent = self._unsent[os.write(key.fd, self._unsent) :]
-                except BrokenPipeError:  # What became of the client shows on its output.
-                    self._unsent = memoryview(b"")
-                if not self._unsent:
-                    self._selector.unregister(key.fileobj)
-            elif not (chunk := os.read(key.fd, 65_536)):
-                self._selector.unregister(key.fileobj)
-                self._output_ended |= key.fileobj is self._stdout
-            elif key.fileobj is self._stdout:
-                self.output += chunk
-                self._has_line |= b"\n" in chunk
-            else:
-                self._log = (self._log + chunk)[-_TAIL_BYTES:]
-        return bool(ready)
-
-    def _fate(self) -> str:
-        self.await_exit()
-        if (status := self._child.poll()) is None:
-            return "closed its standard output"
-        if status < 0:
-            return f"was killed by signal {-status} ({signal.strsignal(-status)})"
-        return f"exited with status {status}"

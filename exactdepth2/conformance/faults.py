@@ -9,6 +9,8 @@ from functools import partial
 from itertools import combinations_with_replacement, islice, product
 from typing import Any, NamedTuple, TypeAlias
 
+from flint import arb, fmpq
+
 from exactdepth2.conformance.model import Model
 from exactdepth2.conformance.problems import Problem
 from exactdepth2.geometry.polyhedra import FastPolyhedron
@@ -17,6 +19,7 @@ from exactdepth2.paper.algorithm import Pattern, WeightedBlock
 from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.paper.reals import Rational, Real, enclosed, ratio, sign, total
 from exactdepth2.paper.transfers import ARCTAN, LOGISTIC, TANH, TransferFunction
+from exactdepth2.rationals import rational, significant
 
 Step: TypeAlias = Callable[..., Any]
 Test: TypeAlias = Callable[[Problem], bool]
@@ -322,3 +325,58 @@ def later_patterns_left_out(m: Model, by_tau: Step) -> Any:
 def equal_nodes_merged(m: Model, polyhedra: Step, patterns: list[Pattern]) -> Blocks:
     """Nodes of different projections count once if their outputs are the same."""
     return list({B.outputs: B for B in polyhedra(patterns)}.values())
+
+
+_SIMPLE = "2 1/2 3 1/3 4 1/4 3/2 2/3"
+
+
+class _Form(NamedTuple):
+    sentence: str
+    parameter: str
+    changed: Callable[[Real, fmpq], Real]
+    """The parameter's value, from the one sent and the number."""
+    for_winnow: str = ""
+    """Numbers to try. Winnow's 0s and 1s have no slope to follow."""
+
+
+FORMS = {
+    "rate-factor": _Form(
+        "Your rate is {} times the one sent.", "rate", lambda v, c: c * v, "2 1/2"
+    ),
+    "exponent-factor": _Form(
+        "The exponent in your Winnow's update is {} times what it should be.",
+        "rate",
+        lambda alpha, c: alpha ** int(c.p) if c.q == 1 else arb(alpha) ** c,
+        _SIMPLE,
+    ),
+    "rate": _Form("Your rate is {}, whatever is sent.", "rate", lambda _, c: c, "2"),
+    "norm-factor": _Form("Your U is {} times the one sent.", "U", lambda v, c: c * v, _SIMPLE),
+    "norm": _Form("Your U is {}, whatever is sent.", "U", lambda _, c: c),
+    "normaliser-addend": _Form("Your normaliser has {} added to it.", "sum", lambda v, c: v + c),
+}
+
+
+def fitted(name: str, value: fmpq) -> Fault:
+    """The fault of one of the `FORMS`, with that number in it."""
+    form = FORMS[name]
+
+    def applies(problem: Problem) -> bool:
+        if problem.is_winnow:
+            return value > 0 and (form.parameter != "sum" or problem.settings.rule.is_normalised)
+        return problem.kind != "cells" and name != "exponent-factor"
+
+    def rate(m: Model, multiply: Step, blocks: Blocks, error: Real) -> Any:
+        m.rule.rate = form.changed(m.settings.rule.rate, value)
+        return multiply(blocks, error)
+
+    def norm(m: Model, weighted_sum: Step, blocks: Blocks) -> Real:
+        return weighted_sum(blocks) * form.changed(m.rule.U, value) / m.rule.U
+
+    def normaliser(m: Model, normalise: Step, v: Blocks) -> Blocks:
+        divisor = form.changed(total((B.w_plus + B.w_minus) * B.vol for B in v), value)
+        return [B.weighted(B.w_plus / divisor, B.w_minus / divisor) for B in v]
+
+    steps: dict[str, Step] = {"rate": rate, "U": norm, "sum": normaliser}
+    decimal = significant(value, 12)
+    sentence = form.sentence.format(f"{decimal:g}" if rational(decimal) == value else value)
+    return Fault(name, sentence, applies, steps[form.parameter], form.parameter, value)

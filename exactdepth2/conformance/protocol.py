@@ -33,23 +33,6 @@ class Declined(InputError):
     """The client answered that it does not handle a case."""
 
 
-class _Done(Struct):
-    ok: bool
-    blocks: Any = None
-
-
-class _Predicted(Struct):
-    prediction: fmpq
-
-
-class _Cells(Struct):
-    cells: dict[str, fmpq]
-
-
-class _ByTau(Struct):
-    by_tau: list[fmpq]
-
-
 class ListedBlock(Struct):
     """As in a fixture's `steps`, except that `volume` may be in any unit."""
 
@@ -58,10 +41,6 @@ class ListedBlock(Struct):
     volume: fmpq
     plus: fmpq
     minus: fmpq
-
-
-class _Listed(Struct):
-    blocks: list[ListedBlock]
 
 
 Listing: TypeAlias = dict[Key, ListedBlock]
@@ -78,27 +57,28 @@ class ClientTrial(NamedTuple):
 
 def start(ask: Ask, problem: Problem) -> bool:
     """Start an on-line problem, and say whether the client offers its blocks."""
-    return _done(_opened(ask, "start", problem.settings_json())).blocks is True
+    reply = _opened(ask, "start", problem.settings_json())
+    _require_ok(reply)
+    return reply.get("blocks") is True
 
 
 def predict(ask: Ask, x: Pattern) -> fmpq:
-    return _read(ask({"op": "predict", "x": list(map(text, x))}), _Predicted).prediction
+    return _read(ask({"op": "predict", "x": list(map(text, x))}), "prediction", fmpq)
 
 
 def update(ask: Ask, y: fmpq) -> None:
-    _done(ask({"op": "update", "y": text(y)}))
+    _require_ok(ask({"op": "update", "y": text(y)}))
 
 
-def answers_at_once(ask: Ask, problem: Problem) -> Answers:
-    """Those to a problem of cells, or to a batch."""
+def _answers_at_once(ask: Ask, problem: Problem) -> Answers:
     reply = _opened(ask, problem.kind, problem.settings_json() | problem.inputs_json())
     if problem.kind == "cells":
-        return dict(_read(reply, _Cells).cells.items())
-    return dict(enumerate(_read(reply, _ByTau).by_tau, 1))
+        return dict(_read(reply, "cells", dict[str, fmpq]).items())
+    return dict(enumerate(_read(reply, "by_tau", list[fmpq]), 1))
 
 
 def blocks(ask: Ask, settings: Settings) -> Listing:
-    listed, listing = _read(ask({"op": "blocks"}), _Listed).blocks, Listing()
+    listed, listing = _read(ask({"op": "blocks"}), "blocks", list[ListedBlock]), Listing()
     if not listed:
         raise ClientError("the client's list of blocks is empty")
     for position, B in enumerate(listed):
@@ -155,17 +135,18 @@ def _opened(ask: Ask, op: str, fields: dict[str, object]) -> Mapping[str, Any]:
     return reply
 
 
-def _done(reply: Mapping[str, Any]) -> _Done:
-    if not (done := _read(reply, _Done)).ok:
+def _require_ok(reply: Mapping[str, Any]) -> None:
+    if reply.get("ok") is not True:
         raise ClientError(f'the client answered {shown(reply)}, where "ok" must be true')
-    return done
 
 
-def _read(reply: Mapping[str, Any], shape: type[T]) -> T:
+def _read(reply: Mapping[str, Any], key: str, shape: type[T]) -> T:
+    if key not in reply:
+        raise ClientError(f'the client answered {shown(reply)}, which has no "{key}"')
     try:
-        return convert(reply, shape)
+        return convert(reply[key], shape)
     except (ValueError, LimitError) as error:
-        raise ClientError(f"the client answered {shown(reply)}: {error}") from None
+        raise ClientError(f'the client answered {shown(reply)}; in "{key}": {error}') from None
 
 
 class Answer(NamedTuple):
@@ -233,7 +214,7 @@ def play(case: Fixture, ask: Ask) -> Played:
                 answers.append(judged(case, trial, predict(ask, x)))
                 update(ask, y)
         else:
-            given = answers_at_once(ask, case.problem)
+            given = _answers_at_once(ask, case.problem)
             answers = [judged(case, at, given.get(at)) for at in sorted({*case.expected, *given})]
     except Declined as refusal:
         status, reason = "declined", str(refusal)

@@ -21,6 +21,9 @@ from exactdepth2.paper.transfers import TRANSFERS
 from exactdepth2.progress import track
 from exactdepth2.rationals import fraction, json_integer
 
+if TYPE_CHECKING:
+    from hypothesis.strategies import DrawFn, SearchStrategy
+
 Several: TypeAlias = str | int | Iterable[str | int] | None
 """What a flag that may be repeated is in Python: one value, or a list of them."""
 
@@ -59,12 +62,18 @@ class Choice(NamedTuple):
 
     @classmethod
     def read(cls, model: Several, transfer: Several, variant: Several, d: Several) -> "Choice":
-        return cls(
+        choice = cls(
             words(model, "model", KINDS),
             words(transfer, "transfer", list(TRANSFERS)),
             words(variant, "variant", VARIANTS),
             words(d, "fan-in", _FAN_INS),
         )
+        # Otherwise a model that was asked for would go untested, beside others that pass.
+        if "neuron" in choice.model and choice.d:
+            raise InputError("no case of a neuron has a fan-in; choose that model by itself")
+        if "cells" in choice.model and (choice.transfer or choice.variant):
+            raise InputError("no case of cells has a rule; choose that model by itself")
+        return choice
 
     def allows(self, traits: Traits) -> bool:
         return all(v in values or not values for v, values in zip(traits, self, strict=True))
@@ -171,10 +180,6 @@ class Selection:
         for percent in track(range(1, 101), "Fuzzing"):
             while monotonic() < began + seconds * percent / 100:
                 yield next(fresh)
-
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import DrawFn, SearchStrategy
 
 
 def cases(*, model: str | None = None, transfer: str | None = None) -> "SearchStrategy[Fixture]":

@@ -107,7 +107,9 @@ def _recipes() -> dict[str, Problem | Shape]:
         f"hard-{learner}-large-{name}-d{d}": shape_at(d)
         for learner, (name, shape_at), d in product(["cells", *learners], _HARD.items(), (2, 3))
     }
-    return {**shapes, **_aimed(), **_LARGE, **hard}
+    # Chance would not find these problems. Each is aimed at one way of going wrong.
+    aimed = _degenerate() | _thirds() | _close_calls() | _far_apart() | _thin()
+    return {**shapes, **aimed, **_past_doubles(), **_ties(), **_neighbours(), **_LARGE, **hard}
 
 
 def ids() -> list[str]:
@@ -145,21 +147,6 @@ def case(name: str, seed: int = 0) -> Fixture:
 _WINNOWS = {name: rule for name, rule in RULES.items() if rule["transfer"] == "threshold"}
 _NORMALISED, _PRINTED, _MONOTONE = _WINNOWS.values()
 _UNIT = Options(range=1, box=1)
-
-
-def _aimed() -> dict[str, Problem]:
-    """Problems that chance would not find, by id. Each is aimed at one way of going wrong."""
-    groups = (
-        _degenerate,
-        _thirds,
-        _close_calls,
-        _far_apart,
-        _thin,
-        _past_doubles,
-        _ties,
-        _neighbours,
-    )
-    return {name: problem for group in groups for name, problem in group().items()}
 
 
 def _degenerate() -> dict[str, Problem]:

@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from exactdepth2.conformance.cases import DOUBLES, Accuracy, Fixture
@@ -19,12 +19,14 @@ from exactdepth2.data.writer import FileKind, write
 from exactdepth2.geometry.cells import arrange
 from exactdepth2.geometry.counting import count_cells
 from exactdepth2.learn.engine.batch import Batch
-from exactdepth2.paper.lemmas import most_cells
 from exactdepth2.proof.report_table import table
 from exactdepth2.rationals import brief, text
 
 JUNIT = FileKind.marked("report of validate", '<testsuite name="exactdepth2"')
 _MOST_ROWS, _MOST_INPUTS, _MOST_REASONS = 20, 10, 6
+_SIZES = ("N", "d", "P", "trials", "blocks")
+
+Sizes: TypeAlias = dict[str, int | None]
 
 
 @dataclass
@@ -114,9 +116,9 @@ class Validation:
             if len(rows) > _MOST_ROWS and not all_rows:
                 lines.append(f"({len(rows) - _MOST_ROWS:,} more; --all or --json prints them)")
             lines.append("")
-        elif self.conforms is not False and (kinds := self._coverage()):
+        elif self.conforms is not False and (kinds := self._coverage()[1]):
             rows = [[k, *(brief(n) if n else "" for n in kinds[k].values())] for k in kinds]
-            lines += [table(["coverage", *(f">{s}" for s in SIZES)], rows, width), ""]
+            lines += [table(["coverage", ">cases", *(f">{s}" for s in _SIZES)], rows, width), ""]
         lines += self.faults()
         for reason, count in self._skips().most_common(_MOST_REASONS):
             lines.append(f"Skipped {count}: {reason}")
@@ -158,7 +160,8 @@ class Validation:
         """What `validate --json` prints, less its `format` and `version`."""
         errors = [(played.case.id, played.reason) for played in self.having("error")]
         others = [(None, why) for why in self.other_errors.values()]
-        declined, passed = self._pins()
+        (declined, passed), (overall, by_kind) = self._pins(), self._coverage()
+        kinds = {kind: _sizes_json(sizes) for kind, sizes in by_kind.items()}
         return {
             "settings": self.settings,
             **self.counts,
@@ -175,7 +178,7 @@ class Validation:
             "skips": [{"case": p.case.id, "message": p.reason} for p in self.counted("skipped")],
             "declined": declined,
             "pins": passed,
-            "coverage": _coverage_json(self._coverage()) | {"skipped": dict(self._skips())},
+            "coverage": _sizes_json(overall) | {"kinds": kinds, "skipped": dict(self._skips())},
             "complete": self.is_complete,
         }
 
@@ -248,8 +251,11 @@ class Validation:
             lines += [self._difference(played), *finding.explanation()]
         return "failure", "\n".join(lines)
 
-    def _coverage(self) -> dict[str, dict[str, int | None]]:
-        return _by_kind([played.case for played in self.having("passed", "failed")])
+    def _coverage(self) -> tuple[Sizes, dict[str, Sizes]]:
+        """Of all the cases judged, and of each kind."""
+        sizes = [(p.case.problem.kind, _sizes(p.case)) for p in self.having("passed", "failed")]
+        kinds = {kind: [each for k, each in sizes if k == kind] for kind in KINDS}
+        return _largest([s for _, s in sizes]), {k: _largest(v) for k, v in kinds.items() if v}
 
     def _skips(self) -> Counter[str]:
         return Counter(played.reason for played in self.counted("skipped"))
@@ -287,37 +293,21 @@ def _describe_problem(problem: Problem) -> list[str]:
     return lines
 
 
-SIZES = ("cases", "N", "d", "P", "trials", "blocks")
+def _largest(sizes: Sequence[Sizes]) -> Sizes:
+    largest = {s: max(filter(None, (each[s] for each in sizes)), default=None) for s in _SIZES}
+    return {"cases": len(sizes), **largest}
 
 
-def _by_kind(cases: Sequence[Fixture]) -> dict[str, dict[str, int | None]]:
-    """The number of cases, and the largest of each other size; None if the kind has none."""
-    groups = {kind: [case for case in cases if case.problem.kind == kind] for kind in KINDS}
-    return {kind: _sizes(kind, group) for kind, group in groups.items() if group}
+def _sizes(case: Fixture) -> Sizes:
+    """None for one that its kind does not have."""
+    kind, settings = case.problem.kind, case.problem.settings
+    d = None if kind == "neuron" else settings.d
+    P = settings.P if kind in ("cells", "depth2") else None
+    return dict(zip(_SIZES, (settings.N, d, P, len(case.problem.xs), _blocks(case)), strict=True))
 
 
-def _coverage_json(kinds: dict[str, dict[str, int | None]]) -> dict[str, object]:
-    def written(sizes: dict[str, int | None]) -> dict[str, object]:
-        return sizes | {"P": sizes["P"] and text(sizes["P"])}
-
-    overall = {s: max(filter(None, (k[s] for k in kinds.values())), default=None) for s in SIZES}
-    overall["cases"] = sum(sizes["cases"] or 0 for sizes in kinds.values())
-    return written(overall) | {"kinds": {kind: written(sizes) for kind, sizes in kinds.items()}}
-
-
-def _sizes(kind: str, cases: Sequence[Fixture]) -> dict[str, int | None]:
-    N, d, P = (max(getattr(case.problem.settings, name) for case in cases) for name in "NdP")
-    blocks = 0
-    for case in sorted(cases, key=_most_blocks, reverse=True):
-        if _most_blocks(case) > blocks:
-            blocks = max(blocks, _blocks(case))
-    d, P = None if kind == "neuron" else d, P if kind in ("cells", "depth2") else None
-    trials = max(len(case.problem.xs) for case in cases)
-    return dict(zip(SIZES, (len(cases), N, d, P, trials, blocks), strict=True))
-
-
-def _most_blocks(case: Fixture) -> int:
-    return case.problem.boxes * most_cells(case.problem.settings.d, len(set(case.problem.xs)) + 1)
+def _sizes_json(sizes: Sizes) -> dict[str, object]:
+    return sizes | {"P": sizes["P"] and text(sizes["P"])}
 
 
 def _blocks(case: Fixture) -> int:

@@ -78,6 +78,8 @@ def test_the_summary_gives_the_flags_that_pin_what_passed(make, pins):
     [
         {"model": "neuron", "fan_in": 2},
         {"model": "cells", "transfer": "tanh", "fuzz": 1},
+        {"model": ["neuron", "depth2"], "fan_in": 2},  # The neurons would go untested.
+        {"model": ["cells", "batch"], "variant": "printed"},
         {"fan_in": 7, "fuzz": 1},
         {"fan_in": 0},
         {"model": "perceptron"},

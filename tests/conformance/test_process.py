@@ -56,6 +56,8 @@ def test_arguments_meet_no_shell():
         ("os.write(1, b'\\xff\\n')", "answered"),
         ("print(0.5)", "not a JSON object"),
         ("os.write(1, b'{}\\n{}\\n')", "more lines"),
+        ("os.write(1, b'{}\\ndone'); time.sleep(60)", "more lines"),
+        ("print('{}')", 'has no "cells"'),
         (f"{RIGHT}; sys.stdin.read(); print('bye')", "more lines"),
     ],
 )

@@ -119,14 +119,14 @@ import sys
 sys.modules["pytest"] = sys.modules["hypothesis"] = None
 from exactdepth2 import InputError, testing
 testing.validate(lambda settings: None, id="neuron-tanh-short")
-for call in (testing.cases, lambda: testing.sequences(1), lambda: testing.conformance_case):
+for call in (testing.cases, lambda: testing.sequences(1)):
     try:
         call()
     except InputError as error:
         print(error)
 """
     result = python("-c", script)
-    assert result.stdout.count('pip install ".[testing]"') == 3, result.stderr
+    assert result.stdout.count('pip install ".[testing]"') == 2, result.stderr
 
 
 def test_an_audit_judges_an_objects_own_blocks():
