@@ -116,6 +116,9 @@ class ProcessClient:
     Its three pipes are served together, so that none can block us.
     """
 
+    _child: Any
+    _is_running: bool
+
     def __init__(self, command: Sequence[str], timeout: float) -> None:
         if os.name != "posix":
             raise InputError("running a client needs Linux or macOS; on Windows use WSL")
@@ -154,7 +157,7 @@ class ProcessClient:
     def _start(self) -> None:
         try:
             # In a session of its own, the client and its children can be killed as one group.
-            self._child: Any = Popen(
+            self._child = Popen(
                 self._command, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
             )
         except (OSError, ValueError) as error:

@@ -17,11 +17,11 @@ from msgspec import Struct
 from exactdepth2 import limits
 from exactdepth2.conformance import suite
 from exactdepth2.conformance.cases import DOUBLES, LOOSEST, Fixture, make_case, solve
+from exactdepth2.conformance.diagnosis import catches
 from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.problems import DIGITS, KINDS, OWN_CODE, Problem, pose, read_problem
 from exactdepth2.conformance.protocol import judged
 from exactdepth2.conformance.selection import Choice, Selection, Several
-from exactdepth2.conformance.symptoms import catches
 from exactdepth2.data.json_files import convert, json_at, require_format
 from exactdepth2.data.tables import Table
 from exactdepth2.data.text import FileName, source_name

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, Unpack
 
 from exactdepth2.conformance import suite
 from exactdepth2.conformance.cases import Fixture, make_case
+from exactdepth2.conformance.diagnosis import catches
 from exactdepth2.conformance.draws import RULES, TOP_FAN_IN, TOP_LEVEL, draw_any, draw_example
 from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.problems import KINDS, ONLINE, Problem
-from exactdepth2.conformance.symptoms import catches
 from exactdepth2.dice import Dice
 from exactdepth2.errors import InputError, needing_extra, shown
 from exactdepth2.learn.settings import Options, resolve, shows_settings

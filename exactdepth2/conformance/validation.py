@@ -11,14 +11,13 @@ from flint import fmpq
 
 from exactdepth2.conformance import clients
 from exactdepth2.conformance.cases import TIGHTEST, Accuracy, Fixture, TooHard, adapt, make_case
-from exactdepth2.conformance.diagnosis import Diagnosis, diagnose
+from exactdepth2.conformance.diagnosis import Diagnosis, diagnose, reproduces
 from exactdepth2.conformance.faults import FAULTS
 from exactdepth2.conformance.fixtures import read_cases
 from exactdepth2.conformance.problems import ONLINE, Problem, pose
 from exactdepth2.conformance.protocol import Ask, ClientError, Declined, Played, play
 from exactdepth2.conformance.selection import Choice, Selection, Several, words
 from exactdepth2.conformance.stages import Stage, first_stage
-from exactdepth2.conformance.symptoms import reproduces
 from exactdepth2.conformance.validation_report import Finding, Validation
 from exactdepth2.data.text import FileName
 from exactdepth2.errors import InputError, LimitError
