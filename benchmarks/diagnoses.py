@@ -4,6 +4,7 @@ Each failure is diagnosed twice: with all the suite's small cases as evidence, a
 `compare` would see it. The exit status is 1 if the whole suite ever gives a wrong name.
 """
 
+import argparse
 import sys
 from collections import Counter
 
@@ -73,13 +74,18 @@ def verdict(diagnosis, bugs, is_alone):
     return "right" if names(diagnosis._replace(faults=others)) <= set(bugs) else "wrong"
 
 
-def main(chosen):
-    cases = [suite.case(n) for n in suite.ids() if not (suite.is_hard(n) or "-large-" in n)]
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("bugs", nargs="*", metavar="BUG")
+    parser.add_argument("--every", type=int, default=1, metavar="K", help="play every K-th case")
+    given = parser.parse_args()
+    small = [name for name in suite.ids() if not (suite.is_hard(name) or "-large-" in name)]
+    cases = list(map(suite.case, small[:: given.every]))
     is_wrong = False
     print("| bug | failures | named rightly | wrongly | alone: rightly | wrongly |")
     print("|---|---|---|---|---|---|")
     for bugs in [(bug,) for bug in BUGS] + PAIRS:
-        if chosen and " + ".join(bugs) not in chosen:
+        if given.bugs and " + ".join(bugs) not in given.bugs:
             continue
         ask = client(LITERAL, *(BUGS[bug] for bug in bugs))
         outcomes = [play(each, ask) for each in cases]
@@ -97,4 +103,4 @@ def main(chosen):
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main())

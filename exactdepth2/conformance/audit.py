@@ -82,7 +82,10 @@ def audit(
         keeping("trial", run.trials.__len__, lambda: replace(report(), complete=False)),
         connected(make, timeout) as client,
     ):
-        run.follow(client.ask, problem)
+        try:
+            run.follow(client.ask, problem)
+        except protocol.Declined as refusal:
+            raise InputError(f"these settings were declined: {refusal}") from None
     return report()
 
 

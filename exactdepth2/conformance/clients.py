@@ -94,6 +94,9 @@ def _entry(block: Any) -> dict[str, object]:
 
 
 def exact_value(answer: Any) -> Any:
+    """In Python, though not in JSON, Winnow may answer with the truth of `z >= 1`."""
+    if isinstance(answer, bool):
+        return int(answer)
     return answer.midpoint if isinstance(answer, Enclosure) else answer
 
 

@@ -275,7 +275,7 @@ def add_fixture(
     """Add the run of a learner on `xs` and `ys` to `folder`. It never replaces another case."""
     declare(folders=[(folder, FIXTURE, ())])
     problem, stated = read_problem(xs, ys, scale, settings)
-    name = require_id(id or f"table-{problem.fingerprint()}")
+    name = require_id(f"table-{problem.fingerprint()}" if id is None else str(id))
     if name in suite.ids():
         raise InputError(f"{name} is the id of a case of the suite", "give another `id`")
     if (case := make_case(name, problem)).tolerance > LOOSEST:

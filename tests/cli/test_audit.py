@@ -125,7 +125,7 @@ def test_a_client_without_blocks_is_judged_on_its_losses(audit):
 @pytest.mark.parametrize(
     ("after", "cause"),
     [
-        ('for B in blocks: B["plus"] = "x"', "blocks[0].plus"),
+        ('for B in blocks: B["plus"] = "x"', "$[0].plus"),
         ('for B in blocks: B["label"] += "0"', "labels have 1 characters, where 0 are due"),
         ('if (trial, last) == (1, "update"): del blocks[:1]', "changed which blocks"),
         ('reply["prediction"] = 1.5', "prediction 3/2 is not from 0 to 1"),

@@ -3,6 +3,7 @@
 import inspect
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -198,3 +199,11 @@ def test_compare_takes_arrays_and_a_learners_own_predictions():
 @pytest.mark.parametrize("call", [testing.audit, testing.compare, testing.add_fixture, sequences])
 def test_a_signature_shows_the_settings(call):
     assert inspect.signature(call).parameters["norm"].default == 4
+
+
+def test_a_python_winnow_may_predict_true_or_false():
+    def make(settings):
+        learner = exact(settings)
+        return SimpleNamespace(predict=lambda x: learner.predict(x) == 1, update=learner.update)
+
+    assert testing.validate(make, id="neuron-threshold-short")
