@@ -187,7 +187,8 @@ def test_the_command_writes_the_chosen_cases_of_its_seed(command):
     [
         ("fixtures out -U 2", 2, "need --from"),
         ("fixtures out --columns 1", 2, "need --from"),
-        ("fixtures out --model neuron -d 2", 2, "no case is of the kind chosen"),
+        ("fixtures out --model neuron -d 2", 2, "no case of a neuron has a fan-in"),
+        ("fixtures out -d 7", 2, "no case is of the kind chosen"),
         ("fixtures out --from data --seed 0", 2, "are for the suite"),
         ("fixtures out --from data -d 1 -d 2", 2, "the fan-in d"),
         ("fixtures out --from data --id manifest", 2, "cannot be a case's id"),
