@@ -77,7 +77,11 @@ class ObjectClient:
                 self._learner.update(self._x, _plain(request["y"]))
                 return {"ok": True}
             case "blocks":
-                return {"blocks": list(map(_entry, self._learner.blocks()))}
+                blocks = self._learner.blocks()
+                try:
+                    return {"blocks": list(map(_entry, blocks))}
+                except (TypeError, KeyError, AttributeError) as error:
+                    raise ClientError(f"blocks() did not list blocks: {error!r}") from None
         return {"skip": "an object is asked only for on-line predictions"}
 
     def finish(self) -> None:
@@ -197,7 +201,7 @@ class ProcessClient:
         line, _, self._output = self._output.partition(b"\n")
         if self._output:
             raise ClientError(_SURPLUS)
-        return line.decode(errors="replace").strip()
+        return line.decode("utf-8-sig", errors="replace").strip()
 
     def _seconds_for(self, request: Mapping[str, Any]) -> float:
         """A timeout that suits the small cases must not fail a slow client on the large ones."""

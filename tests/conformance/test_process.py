@@ -33,6 +33,11 @@ def test_large_messages_pass_while_the_client_logs():
     assert validate(doing(f"sys.stderr.write('x' * 10**6); {padded}"), id=ORIGIN)
 
 
+def test_a_reply_may_have_a_byte_order_mark_and_a_carriage_return():
+    reply = '\ufeff{"cells": {"0": 6, "1": 3}}\r\n'.encode()
+    assert validate(doing(f"os.write(1, {reply})"), id=ORIGIN)
+
+
 def test_arguments_meet_no_shell():
     client = doing("sys.exit(repr(sys.argv[1:]))", "$HOME; *", "a b")
     assert error_of(client).endswith("['$HOME; *', 'a b']")

@@ -207,3 +207,9 @@ def test_a_python_winnow_may_predict_true_or_false():
         return SimpleNamespace(predict=lambda x: learner.predict(x) == 1, update=learner.update)
 
     assert testing.validate(make, id="neuron-threshold-short")
+
+
+@pytest.mark.parametrize("blocks", [None, [{"inputs": [0]}], [([0], "", 1, 0.5, 0.5)]])
+def test_blocks_of_another_shape_get_a_message(blocks):
+    with pytest.raises(InputError, match=r"blocks\(\) did not list blocks"):
+        testing.audit(lambda _: SimpleNamespace(blocks=lambda: blocks), [[1]], [1])
