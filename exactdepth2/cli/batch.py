@@ -8,6 +8,7 @@ import click
 from exactdepth2.cli import options, output, tables
 from exactdepth2.cli.output import Status
 from exactdepth2.learn.batch import BatchLearner
+from exactdepth2.learn.engine.batch import draw_taus
 from exactdepth2.proof.formatting import describe, figure, written
 from exactdepth2.rationals import integer, json_integer
 
@@ -34,10 +35,8 @@ def batch(
     queries = reader.queries(predict, table.layout)
     learner = BatchLearner(table, **options.settings(as_json, **flags))
     answers, stop = output.whole_or_part(lambda: learner.query_many(queries))
-    drawn, used = (
-        zip(learner.draw_taus(len(answers), number), answers, strict=True),
-        learner.settings,
-    )
+    taus, used = draw_taus(len(table.labels), len(answers), number), learner.settings
+    drawn = zip(taus, answers, strict=True)
     if as_json:
         results = [
             {

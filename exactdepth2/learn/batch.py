@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Self, Unpack
 
-from exactdepth2.data.layout import Layout
 from exactdepth2.data.tables import Table, as_row, as_table
 from exactdepth2.data.text import FileName
 from exactdepth2.enclosure import Enclosure
@@ -11,7 +10,6 @@ from exactdepth2.learn.engine.batch import Batch, BatchPrediction, draw_taus
 from exactdepth2.learn.examples import NOT_FOR_BATCH, Rows, prepare
 from exactdepth2.learn.saving import Savable, Saved, code_among
 from exactdepth2.learn.settings import Options, shows_settings
-from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.progress import track
 from exactdepth2.rationals import Number
 from exactdepth2.stops import collected
@@ -29,7 +27,7 @@ class BatchLearner(Savable):
     True
     """
 
-    __slots__ = ("_batch", "_made_from")
+    __slots__ = ("_batch",)
 
     @shows_settings(without=NOT_FOR_BATCH)
     def __init__(
@@ -52,7 +50,7 @@ class BatchLearner(Savable):
 
     def query(self, x: Iterable[Number]) -> BatchPrediction:
         """The prediction for a pattern at every τ."""
-        return self._batch.query(self._pattern(x))
+        return self._batch.query(as_row(x, like=self.layout).patterns[0])
 
     def query_many(self, xs: Table | Rows) -> list[BatchPrediction]:
         """`query` for each row. If it is stopped, the exception's `partial` has those finished."""
@@ -61,37 +59,24 @@ class BatchLearner(Savable):
 
     def predict(self, x: Iterable[Number], seed: int | None = None) -> Enclosure:
         """The prediction at a τ drawn uniformly from 0, …, m. An integer `seed` fixes the draw."""
-        return self._batch.predict(self._pattern(x), *self.draw_taus(1, seed))
+        (pattern,) = as_row(x, like=self.layout).patterns
+        return self._batch.predict(pattern, *draw_taus(len(self._batch.examples), 1, seed))
 
     def predict_many(self, xs: Table | Rows, seed: int | None = None) -> list[Enclosure]:
         """A prediction for each row, each at a τ of its own."""
         patterns = as_table(xs, like=self.layout, labelled=False).patterns
-        taus = self.draw_taus(len(patterns), seed)
+        taus = draw_taus(len(self._batch.examples), len(patterns), seed)
         return collected(map(self._batch.predict, track(patterns, "Queries"), taus), "query")
-
-    def draw_taus(self, count: int, seed: int | None = None) -> list[int]:
-        """The τ that `predict_many` uses for each of `count` rows."""
-        return draw_taus(len(self._batch.examples), count, seed)
 
     @property
     def settings(self) -> dict[str, object]:
         """The settings in use, with defaults filled in, as the commands' JSON gives them."""
         return self._batch.settings.to_batch_json() | self.layout.stated()
 
-    @property
-    def layout(self) -> Layout:
-        """How it read its table; `read_table` takes this as `like`."""
-        return self._made_from.layout
-
     def __repr__(self) -> str:
         s, m = self._batch.settings, len(self._batch.examples)
         return f"<{type(self).__name__}: {s.summary()}; m = {m:,}>"
 
-    def _pattern(self, x: Iterable[Number]) -> Pattern:
-        return as_row(x, like=self.layout).patterns[0]
-
-    def _saved(self) -> Saved:
-        return self._made_from
-
     def _restore(self, saved: Saved) -> None:
-        self._made_from, self._batch = saved, Batch(saved.settings, saved.examples)
+        super()._restore(saved)
+        self._batch = Batch(saved.settings, saved.examples)

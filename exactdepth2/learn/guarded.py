@@ -57,9 +57,8 @@ def _power(x: Real, n: Real) -> Real:
     if n == 2:
         return x * x
     if is_rational(n := value(n)) and n.q == 1 and (abs(n) <= 64 or is_rational(x)):
-        power = (
-            x ** abs(int(n)) if is_rational(x) else reduce(_multiply, [x] * abs(int(n)), fmpq(1))
-        )
+        times = abs(int(n))
+        power = x**times if is_rational(x) else reduce(_multiply, [x] * times, fmpq(1))
         return power if n >= 0 else _divide(fmpq(1), power)
     return x if x == 0 and n > 0 else reals.exp(n * _logarithm(x))
 

@@ -21,7 +21,7 @@ from exactdepth2.learn.engine.run import Run, Trial, make_experts
 from exactdepth2.learn.examples import Example, Rows, examples_of, require_inputs, settings_for
 from exactdepth2.learn.hidden_nodes import HiddenNode, heaviest_nodes, read_node_count
 from exactdepth2.learn.networks import is_in_box, network_from_json
-from exactdepth2.learn.saving import Savable, Saved, code_among, read_saved
+from exactdepth2.learn.saving import Savable, Saved, code_among
 from exactdepth2.learn.settings import Options, block_limit, resolve, shows_settings
 from exactdepth2.paper.networks import Gate
 from exactdepth2.paper.transfers import TransferFunction
@@ -56,10 +56,9 @@ class Learner(Savable):
     [('0', '0.249026'), ('1', '0.282183')]
     """
 
-    __slots__ = ("_close", "_history", "_layout", "_listed", "_made_from", "_make", "_replayed")
-    _made_from: Saved
-    """Its examples and trials are those it began with; `_replayed` then has them all."""
+    __slots__ = ("_close", "_history", "_listed", "_make", "_replayed")
     _replayed: Run | None
+    """Once there is one, it has all the examples and trials, and `_made_from` only the first."""
     _history: list[tuple[Example, Trial]]
     _listed: tuple[int, dict[object, Block]]
     """The blocks by projection and label, as they were after so many trials."""
@@ -134,10 +133,7 @@ class Learner(Savable):
         `digits` and `max_blocks` may change. A rule, prior or transfer of your own is code, which
         no file holds, so give it again.
         """
-        learner = cls.__new__(cls)
-        learner._restore(read_saved(path, settings, is_batch=False), workers, scheduler)
-        learner._path = path
-        return learner
+        return cls._rebuilt(path, settings, is_batch=False, workers=workers, scheduler=scheduler)
 
     def close(self) -> None:
         """Let go of the workers, if there are any, and of the blocks on them."""
@@ -203,7 +199,7 @@ class Learner(Savable):
 
         def ask(neuron: Any) -> list[HiddenNode]:
             blocks, whole = neuron.listing(count), neuron.unit * neuron.total
-            names, scale = self.input_names, self._layout.factor
+            names, scale = self.input_names, self.layout.factor
             return heaviest_nodes(count, blocks, whole, neuron.patterns, settings, names, scale)
 
         return self._run().ask(ask)
@@ -252,12 +248,7 @@ class Learner(Savable):
     @property
     def settings(self) -> dict[str, object]:
         """The settings in use, with defaults filled in, as the commands' JSON gives them."""
-        return self._made_from.settings.to_json() | self._layout.stated()
-
-    @property
-    def layout(self) -> Layout:
-        """How it reads a table; `read_table` takes this as `like`."""
-        return self._layout
+        return self._made_from.settings.to_json() | self.layout.stated()
 
     @property
     def transfer(self) -> TransferFunction:
@@ -266,7 +257,7 @@ class Learner(Savable):
     @property
     def input_names(self) -> list[str]:
         """Those of the table, or else x1, x2, …"""
-        names = self._layout.names or [""] * self._layout.inputs
+        names = self.layout.names or [""] * self.layout.inputs
         return [
             name if name and not name.isdigit() else f"x{name or position}"
             for position, name in enumerate(names, 1)
@@ -294,7 +285,7 @@ class Learner(Savable):
     def _restore(
         self, saved: Saved, workers: int | None = None, scheduler: Scheduler | None = None
     ) -> None:
-        self._made_from, self._layout = saved, saved.layout
+        super()._restore(saved)
         self._replayed, self._history, self._listed = None, [], (-1, {})
         held = ExitStack()
         make_blocks = held.enter_context(spread(saved.settings, workers, scheduler))
@@ -302,7 +293,7 @@ class Learner(Savable):
         self._close = weakref.finalize(self, held.close)
 
     def _saved(self) -> Saved:
-        saved, run = self._made_from._replace(layout=self._layout), self._replayed
+        saved, run = self._made_from, self._replayed
         return saved._replace(examples=run.kept, trials=run.trials) if run else saved
 
     def _run(self, trials_to_come: int = 0) -> Run:
@@ -319,17 +310,17 @@ class Learner(Savable):
 
     def _read(self, read: Callable[..., Table], *given: object, labelled: bool = False) -> Table:
         """Users' rows in the learner's layout, with their inputs checked."""
-        table = read(*given, like=self._layout, labelled=labelled)
+        table = read(*given, like=self.layout, labelled=labelled)
         self.require_inputs(table)
         return table
 
     def _update(self, example: Example, layout: Layout) -> Trial:
-        run, count, before = self._run(), len(self._history), self._layout
+        run, count, before = self._run(), len(self._history), self._made_from
         try:
-            self._layout = layout
+            self._made_from = before._replace(layout=layout)
             trial = run.update(example)
         except BaseException:
-            self._layout = before
+            self._made_from = before
             raise
         # Python takes Ctrl-C at a call, so there is none between the trial and its record.
         self._history[count:] = [(example, trial)]

@@ -93,11 +93,8 @@ class OwnRule(algorithm.LearningRule):
         own = given() if isinstance(given, type) and issubclass(given, Rule) else given
         if not isinstance(own, Rule):
             raise InputError(f"the rule must be a subclass of exactdepth2.Rule, not {shown(given)}")
-        self._given, self._own, self.name = (
-            (deepcopy(own), built_in, delta),
-            deepcopy(own),
-            type(own).__name__,
-        )
+        self._given = deepcopy(own), built_in, delta
+        self._own, self.name = deepcopy(own), type(own).__name__
         self.transfer, self.U, self.rate = built_in.transfer, built_in.U, built_in.rate
         self._own._built_in = built_in
         self._own._settings = {"U": self.U, "rate": self.rate, "delta": delta}
@@ -144,9 +141,8 @@ class OwnRule(algorithm.LearningRule):
             return bare(getattr(self._own, method)(blocks))
 
     def _pair(self, weight: Any) -> tuple[Real, Real]:
-        if self.is_signed == isinstance(weight, Sequence) or not (
-            self.is_signed or len(weight) == 2
-        ):
+        is_pair = isinstance(weight, Sequence)
+        if is_pair == self.is_signed or (is_pair and len(weight) != 2):
             shape = "one number" if self.is_signed else "a pair (w⁺, w⁻)"
             raise InputError(f"a weight must be {shape}, as the first one is, not {shown(weight)}")
         if self.is_signed:

@@ -43,6 +43,7 @@ class _SavedSettings(Struct):
     digits: int
     rule: str | None = None
     prior: str | None = None
+    scale: str | None = None
 
 
 class _SavedFile(Struct):
@@ -51,16 +52,12 @@ class _SavedFile(Struct):
     trials: int | None
     xs: list[list[str]]
     ys: list[str]
+    layout: object = None
 
 
-class _Version1Settings(Struct):
-    scale: str | None = None
+class _Version1File(_SavedFile, kw_only=True):
+    """All that it kept of a table: the names, three of the flags, and the settings' `scale`."""
 
-
-class _Version1Layout(Struct):
-    """All that version 1 kept of a table: the names, three of the flags, and the scale."""
-
-    settings: _Version1Settings
     names: list[str] | None
     table: dict[str, str]
 
@@ -119,7 +116,9 @@ def read_saved(source: object, given: Options, is_batch: bool) -> Saved:
                 "no file holds code, so give just those settings again, to load in Python"
             )
         settings = _read_settings(file.settings, given, is_batch)
-        layout = _read_layout(document, version, settings.N)
+        layout = Layout.from_json(file.layout) if version > 1 else _old_layout(document)
+        if layout.inputs != settings.N:
+            raise InputError(f"its layout has {layout.inputs} inputs, not {settings.N}")
         examples = _read_examples(file, settings, is_batch)
         trials = None if is_batch else file.trials or 0
         untraced = 0 if trials is None else trials - len(examples)
@@ -137,7 +136,7 @@ def _read_settings(saved: _SavedSettings, given: Options, is_batch: bool) -> Set
     settings = (resolve_batch if is_batch else resolve)(saved.N, options | given)
     now = _settings_to_json(settings, is_batch)
     for name, value in stored.items():
-        if now.get(name) != value and name not in ("digits", "max_blocks"):
+        if now.get(name) != value and name not in ("digits", "max_blocks", "scale"):
             raise InputError(
                 f"the learner was saved with {name} = {shown(value)}, not {shown(now.get(name))}; "
                 "a learner's settings cannot change, so leave that one out"
@@ -158,17 +157,14 @@ def _read_examples(file: _SavedFile, settings: Settings, is_batch: bool) -> list
     return [Example(tuple([inputs[written] for written in x]), labels[y]) for x, y in pairs]
 
 
-def _read_layout(document: Any, version: int, N: int) -> Layout:
-    if version == 1:
-        old = convert(document, _Version1Layout)
-        if old.names is not None and len(old.names) != N:
-            raise InputError(f"it has {len(old.names)} names for {N} inputs")
-        scale = None if old.settings.scale is None else _number(old.settings.scale)
-        return Layout.from_version_1(N, old.names, old.table, scale)
-    layout = Layout.from_json(document.get("layout"))
-    if layout.inputs != N:
-        raise InputError(f"its layout has {layout.inputs} inputs, not {N}")
-    return layout
+def _old_layout(document: object) -> Layout:
+    file = convert(document, _Version1File)
+    N, scale = file.settings.N, file.settings.scale
+    if file.names is not None and len(file.names) != N:
+        raise InputError(f"it has {len(file.names)} names for {N} inputs")
+    return Layout.from_version_1(
+        N, file.names, file.table, None if scale is None else _number(scale)
+    )
 
 
 class Savable:
@@ -177,15 +173,21 @@ class Savable:
     Their own state is in slots, so `vars` holds only what users have put there.
     """
 
-    __slots__ = ("__dict__", "__weakref__", "_path")
-    _path: FileName
-    """The file that it was loaded from, if any."""
-
-    def _saved(self) -> Saved:
-        raise NotImplementedError
+    __slots__ = ("__dict__", "__weakref__", "_made_from", "_path")
+    _made_from: Saved
+    _path: FileName | None
+    """The file that it was loaded from."""
 
     def _restore(self, saved: Saved) -> None:
-        raise NotImplementedError
+        self._made_from, self._path = saved, None
+
+    def _saved(self) -> Saved:
+        return self._made_from
+
+    @property
+    def layout(self) -> Layout:
+        """How it reads a table; `read_table` takes this as `like`."""
+        return self._made_from.layout
 
     def save(self, path: FileName, *, complete: bool = True) -> None:
         """Write the learner to a JSON file, whole or not at all. `load` reads it.
@@ -193,8 +195,7 @@ class Savable:
         If its work is not `complete`, it replaces no learner but the one that it was loaded from,
         and goes to PATH.partial instead.
         """
-        source = getattr(self, "_path", None)
-        write(path, SAVED_LEARNER, self._content, complete=complete, continues=source)
+        write(path, SAVED_LEARNER, self._content, complete=complete, continues=self._path)
 
     def _content(self) -> str:
         content = json.dumps(self._saved().to_json(), separators=(",", ":")) + "\n"
@@ -207,9 +208,10 @@ class Savable:
         return self._rebuilt, (saved.to_json(), saved.code, saved.trials is None), vars(self)
 
     @classmethod
-    def _rebuilt(cls, document: object, code: Options, is_batch: bool) -> Self:
+    def _rebuilt(cls, source: Any, given: Options, is_batch: bool, **placement: Any) -> Self:
         learner = cls.__new__(cls)
-        learner._restore(read_saved(document, code, is_batch))
+        learner._restore(read_saved(source, given, is_batch), **placement)
+        learner._path = None if isinstance(source, dict) else source
         return learner
 
     def __setattr__(self, name: str, value: object) -> None:

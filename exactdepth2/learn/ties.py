@@ -12,9 +12,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from functools import reduce
 from math import gcd
-from operator import mul, truediv
 from typing import Any, TypeAlias
 
 from exactdepth2.paper.reals import (
@@ -165,11 +163,8 @@ def _evaluate(
     for product, term in terms:
         for atom, n in product:
             factor = of(atom) if of else atom.value
-            term = (
-                term * factor
-                if n == 1
-                else reduce(mul if n > 0 else truediv, [factor] * abs(n), term)
-            )
+            for _ in range(abs(n)):
+                term = term * factor if n > 0 else term / factor
         result = result + term
     return result
 

@@ -366,7 +366,7 @@ def test_killed_workers_are_replaced_and_no_number_changes(tmp_path, capfd):
     with Learner(4, range=5, workers=2) as learner:
         trials = list(map(learner.update, xs[:3], ys[:3]))
         blocks = learner._run()._experts
-        pids = partial(blocks._cluster._client.run, os.getpid)
+        pids = partial(blocks._cluster.client.run, os.getpid)
         for process in map(psutil.Process, [os.getpid(), *pids().values()]):
             listening = [c for c in process.net_connections() if c.status == psutil.CONN_LISTEN]
             assert {c.laddr.ip for c in listening} == {"127.0.0.1"}

@@ -6,7 +6,8 @@ import pickle
 import time
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeVar
@@ -104,7 +105,7 @@ class ShardedBlocks(Blocks):
             requests = [request] if shards else [*self._steps, request]
             try:
                 if shards is None:
-                    self._calls, shards = 0, self._cluster.place(self._settings)
+                    self._calls, shards = 0, Actors(self._cluster, self._settings)
                 replies = shards.answer(pack((self._calls, requests)))
             except BaseException as error:
                 if shards:
@@ -122,14 +123,23 @@ class ShardedBlocks(Blocks):
 
 
 class Actors:
-    """Shards on workers, by address, until `release` is called or this is collected."""
+    """A shard on each worker, as far as there are projections, until `release` or collection."""
 
-    def __init__(self, client: Any, futures: dict[str, Any], ask: Callable[[Any], Any]) -> None:
-        self._client, self._futures, self._ask = client, futures, ask
-        self._handles: list[Any] = []
+    def __init__(self, cluster: "Cluster", settings: Settings) -> None:
+        client = self._client = cluster.client
+        self._ask = cluster.ask
+        addresses = cluster.workers()[: len(settings.projections)]
+        shard = settings.projections, settings.C, version("exactdepth2")
+        submit = partial(client.submit, Shard, *shard, actor=True, pure=False)
+        futures = {at: submit(i, len(addresses), workers=[at]) for i, at in enumerate(addresses)}
         self.release = weakref.finalize(self, client.loop.add_callback, _cancel, client, futures)
+        cluster.held.callback(self.release)
+        self._futures = futures
+        self._wait()
+        with client.as_current():  # or the handles would take the default client
+            self._handles = [Actor(Shard, at, future.key) for at, future in futures.items()]  # type: ignore[no-untyped-call]
 
-    def wait(self) -> None:
+    def _wait(self) -> None:
         """Until every worker has made its shard."""
         deadline, futures = time.monotonic() + WORKER_SECONDS, self._futures
         while any(future.status != "finished" for future in futures.values()):
@@ -146,8 +156,6 @@ class Actors:
                     f"a worker has been busy or paused for {WORKER_SECONDS} s; free it or retire it"
                 )
             time.sleep(0.01)
-        with self._client.as_current():  # or the handles would take the default client
-            self._handles = [Actor(Shard, at, future.key) for at, future in futures.items()]  # type: ignore[no-untyped-call]
 
     def answer(self, message: bytes) -> list[bytes]:
         """Call the method `answer` of every actor at once."""
@@ -177,42 +185,33 @@ async def _cancel(client: Any, futures: dict[str, Any]) -> None:
         await client.cancel(list(futures.values()), asynchronous=True)
 
 
+@dataclass
 class Cluster:
-    def __init__(self, client: Any, expected_workers: int = 1) -> None:
-        self._client, self._expected_workers = client, expected_workers
-        self._placed: weakref.WeakSet[Actors] = weakref.WeakSet()
-        self._is_closed = False
+    """A client, which serves until `held` closes."""
 
-    def place(self, settings: Settings) -> Actors:
-        """One shard on each worker, as far as there are projections."""
-        client, addresses = self._client, self._await_workers()[: len(settings.projections)]
-        shard = settings.projections, settings.C, version("exactdepth2")
-        submit = partial(client.submit, Shard, *shard, actor=True, pure=False)
-        futures = {at: submit(i, len(addresses), workers=[at]) for i, at in enumerate(addresses)}
-        self._placed.add(actors := Actors(client, futures, self._ask))
-        actors.wait()
-        return actors
+    client: Any
+    held: ExitStack
+    expected_workers: int
+    is_closed: bool = False
 
     def close(self) -> None:
-        self._is_closed = True
-        for actors in list(self._placed):
-            actors.release()
+        self.is_closed = True
 
-    def _ask(self, question: Callable[[], Any]) -> Any:
+    def ask(self, question: Callable[[], Any]) -> Any:
         """The scheduler's answer to a method of the client."""
-        if self._is_closed:
+        if self.is_closed:
             raise InputError("this learner is closed, and its blocks are gone; make a new one")
-        if self._client.status == "running":
+        if self.client.status == "running":
             with suppress(OSError):  # which includes a timeout
-                return self._client.sync(question, callback_timeout=SCHEDULER_SECONDS)
+                return self.client.sync(question, callback_timeout=SCHEDULER_SECONDS)
         raise LimitError(
             f"the Dask scheduler was lost, or has not answered for {SCHEDULER_SECONDS} s; "
             "see that it is running"
         )
 
-    def _await_workers(self) -> list[str]:
+    def workers(self) -> list[str]:
         deadline = time.monotonic() + WORKER_SECONDS
-        while len(found := self._ask(self._client.nthreads)) < self._expected_workers:
+        while len(found := self.ask(self.client.nthreads)) < self.expected_workers:
             if time.monotonic() > deadline:
                 break
             time.sleep(0.05)

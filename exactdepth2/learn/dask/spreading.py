@@ -39,7 +39,7 @@ def spread(
         from exactdepth2.learn.dask.shards import Cluster, ShardedBlocks
     with ExitStack() as held:
         client = local_client(count, held) if count else client_of(scheduler, held)
-        held.callback((cluster := Cluster(client, count or 1)).close)
+        held.callback((cluster := Cluster(client, held, count or 1)).close)
         yield partial(ShardedBlocks, cluster)
 
 
