@@ -96,9 +96,10 @@ class FlatLearner(Algorithm):
         return TrialSteps(z, self.rule.transfer.phi(z), split, False)
 
     def learn(self, weighed: TrialSteps, y: Rational, max_blocks: int) -> bool:
-        """The second half. Every trial leaves a trace, because a rule may count them."""
-        if not (self.rule.is_mistake_driven and y == weighed.y_hat):
-            require_room(len(weighed.split), max_blocks)
+        """The second half. Under a user's rule every trial leaves a trace, as it may count them."""
+        if self.rule.is_mistake_driven and y == weighed.y_hat:
+            return False
+        require_room(len(weighed.split), max_blocks)
         self.blocks = self.update(weighed.split, y, weighed.y_hat) or self.blocks
         return True
 

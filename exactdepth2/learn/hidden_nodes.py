@@ -77,19 +77,26 @@ def heaviest_nodes(
     blocks: Iterable[Expert],
     whole: Real,
     patterns: Sequence[Pattern],
+    ys: Iterable[fmpq],
     settings: Settings,
     names: Sequence[str],
     scale: fmpq,
 ) -> list[HiddenNode]:
-    """`blocks` have total weights, which sum to `whole`, and are labelled by `patterns`."""
+    """`blocks` have total weights, which sum to `whole`, and are labelled by `patterns`.
+
+    For Winnow those are its mistakes, and `ys` has their right answers.
+    """
     alike: defaultdict[str, list[Expert]] = defaultdict(list)
     for B in blocks:
         if "0" in B.label and "1" in B.label:  # a constant says nothing about the inputs
             alike[min(B.label, B.label.translate(_OPPOSITE))].append(B)
     candidates = [_candidate(label, group, settings) for label, group in alike.items()]
-    candidates = sorted((c for c in candidates if c.rank), key=lambda c: (-c.rank, c.label))[:k]
+    candidates = sorted((c for c in candidates if c.rank), key=lambda c: (-c.rank, c.label))
+    if settings.rule.is_mistake_driven and len({v for x in patterns for v in x}) == 2:
+        terms = _terms(candidates, "".join(map(str, ys)))
+        candidates = terms + [c for c in candidates[:k] if c not in terms]
     gain, nodes = settings.U if settings.rule.is_normalised else 1, []
-    for _, label, net, group in sorted(candidates, key=lambda c: -_rank(c.net)):
+    for _, label, net, group in candidates[:k]:
         gate = _simplest_gate(label, [B.inputs for B in group], patterns)
         held = total(abs(w) for B in group for w in B.growths)
         output = _rounded(gain * net, settings.digits)
@@ -109,6 +116,26 @@ def _candidate(label: str, group: list[Expert], settings: Settings) -> _Candidat
     if (rank := _rank(size)) < 0:
         return _Candidate(-rank, label.translate(_OPPOSITE), -net, group)
     return _Candidate(rank, label, net, group)
+
+
+def _terms(candidates: list[_Candidate], ys: str) -> list[_Candidate]:
+    """A DNF that is right on all Winnow's mistakes, if there is one. A bit stands for a mistake.
+
+    No term of a DNF is ever demoted, and each promotion is owed to some term. So of the nodes
+    never demoted, take the one that fires on most of the promotions still left, and repeat.
+    """
+    if "0" not in ys:
+        return []  # the constant 1 is right on them all
+    promotions = int(ys, 2)
+    undemoted = {bits: c for c in candidates if not (bits := int(c.label, 2)) & ~promotions}
+    terms, left = [], promotions
+    while left:
+        best = max(undemoted, key=lambda bits: (bits & left).bit_count(), default=0)
+        if not best & left:
+            return []
+        terms.append(undemoted[best])
+        left &= ~best
+    return terms
 
 
 def _rank(size: Real) -> Fraction:

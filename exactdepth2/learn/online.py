@@ -193,14 +193,18 @@ class Learner(Savable):
             return trials()
 
     def nodes(self, k: int) -> list[HiddenNode]:
-        """The k hidden nodes with the most weight, heaviest first, or as many as have any."""
+        """The k hidden nodes with the most weight, heaviest first, or as many as have any.
+
+        Winnow's begin with the terms of a DNF, if its mistakes fit one; see docs/learning.md.
+        """
         settings = self._made_from.settings
         count = read_node_count(k, settings.neuron)
+        ys, names = [y for _, y in self._run().kept], self.input_names
 
         def ask(neuron: Any) -> list[HiddenNode]:
             blocks, whole = neuron.listing(count), neuron.unit * neuron.total
-            names, scale = self.input_names, self.layout.factor
-            return heaviest_nodes(count, blocks, whole, neuron.patterns, settings, names, scale)
+            scale = self.layout.factor
+            return heaviest_nodes(count, blocks, whole, neuron.patterns, ys, settings, names, scale)
 
         return self._run().ask(ask)
 

@@ -1,5 +1,6 @@
 """`Learner.nodes` and `run --nodes`."""
 
+from copy import copy
 from fractions import Fraction
 from itertools import product
 from random import Random
@@ -62,14 +63,43 @@ def test_an_inequality_holds_in_the_tables_units_just_where_its_node_fires(scale
 
 
 def terms_of(nodes):
-    assert all(node.weights == (-1, 1, 1) for node in nodes)  # the least weights of "and"
+    assert all(node.weights in [(0, 1), (-1, 1, 1)] for node in nodes)  # those of "and"
     return sorted(node.inputs for node in nodes)
 
 
-def test_winnow_shows_the_terms_of_a_dnf_with_a_shared_variable():
-    xs = sample(dnf.N, 500, [0, 1])
-    learner = Learner.fit(xs, list(map(dnf.dnf, xs)), **dnf.SETTINGS)
+@pytest.mark.parametrize("monotone", [True, False])
+def test_winnow_shows_the_terms_that_the_example_teaches_it(monotone):
+    learner = Learner(dnf.N, **dnf.SETTINGS | {"monotone": monotone})
+    dnf.teach(learner)
     assert terms_of(learner.nodes(3)) == sorted(dnf.TERMS)
+
+
+@pytest.mark.parametrize("monotone", [True, False])
+@pytest.mark.parametrize(
+    "terms", [[(0, 1), (0, 2), (0, 3)], [(0, 1), (0, 2), (1, 2)], [(0,), (1, 2), (3, 4)]]
+)
+def test_winnow_shows_terms_that_overlap_or_differ_in_length(terms, monotone):
+    xs = sample(16, 600, [0, 1])
+    ys = [int(any(all(x[i] for i in term) for term in terms)) for x in xs]
+    learner = Learner.fit(xs, ys, transfer="threshold", norm=6, monotone=monotone)
+    nodes = learner.nodes(3)
+    assert terms_of(nodes) == terms
+    assert learner.nodes(1) + copy(learner).nodes(99)[1:3] == nodes
+
+
+def test_few_mistakes_may_fit_another_dnf_than_the_true_one():
+    xs = sample(10, 500, [0, 1])
+    ys = [int(sum(x[:3]) > 1) for x in xs]
+    learner = Learner.fit(xs, ys, transfer="threshold", norm=6, monotone=True)
+    nodes, mistakes = learner.nodes(3), [t for t in learner.history if t.loss == 1]
+    assert terms_of(nodes) != [(0, 1), (0, 2), (1, 2)]
+    assert [any(fires(node, t.x) for node in nodes) for t in mistakes] == [t.y for t in mistakes]
+
+
+def test_with_some_wrong_labels_winnow_still_ranks_disjoint_terms_first():
+    xs = sample(12, 900, [0, 1])
+    ys = [(x[0] & x[1] | x[2] & x[3]) ^ (t % 50 == 0) for t, x in enumerate(xs)]
+    assert terms_of(Learner.fit(xs, ys, transfer="threshold").nodes(2)) == [(0, 1), (2, 3)]
 
 
 @pytest.mark.parametrize("options", [{}, {"monotone": True}, {"profile": "printed"}])
@@ -87,7 +117,7 @@ def test_winnow_shows_its_terms_though_their_variables_have_more_volume(own):
     ys = [x[0] & x[1] | x[2] & x[3] for x in xs]
     learner = Learner.fit(xs, ys, transfer="threshold", **own)
     assert terms_of(learner.nodes(2)) == [(0, 1), (2, 3)]
-    assert len(learner.nodes(99)[0].inputs) == 1
+    assert len(max(learner.nodes(99), key=lambda node: float(node.output)).inputs) == 1
 
 
 def test_there_may_be_no_nodes_to_show():

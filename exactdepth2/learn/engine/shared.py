@@ -293,6 +293,8 @@ class SharedPowers(SharedBlocks):
     def _reset(self) -> None:
         super()._reset()
         self._exponents = np.zeros(self._shape, np.intp)
+        self._demoted = np.zeros_like(self._seen)
+        """Each projection's set of the points on which there was a demotion."""
         alpha = self._alpha = self._settings.rule.rate
         self._powers = cache(
             lambda k: [self._lift(alpha) ** (sign * k) for sign in (1, -1)[: self._signs]]
@@ -308,6 +310,8 @@ class SharedPowers(SharedBlocks):
     def _multiply(self, factors: Sequence[Real]) -> None:
         steps = self._fires * np.int8(sign_of(factors[0] - 1))
         self._exponents += steps.take(self._points, axis=0)
+        if factors[0] < 1:
+            self._demoted |= np.left_shift(1, self._points, dtype=np.int64)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -363,6 +367,14 @@ class SharedPowers(SharedBlocks):
     def _distinct_growths(self) -> tuple[list[list[Real]], Array]:
         powers = list(map(self._powers, range(self._low, self._high + 1)))
         return powers, self._exponents.ravel() - self._low
+
+    def _may_be_heaviest(self, history: Array, k: int, unit: Real) -> Array:
+        """Also the nodes that may be terms of a DNF, and their opposites."""
+        is_kept = super()._may_be_heaviest(history, k, unit)
+        if self._demoted.any():
+            is_term = ((self._demoted[:, None] & self._grid.labels) == 0) & (self._exponents > 0)
+            is_kept |= is_term | is_term[:, ::-1]
+        return is_kept
 
 
 def _double(x: fmpq) -> float:
