@@ -6,7 +6,6 @@ from exactdepth2.data.tables import read_table as read_table
 from exactdepth2.enclosure import Enclosure as Enclosure
 from exactdepth2.errors import InputError as InputError
 from exactdepth2.errors import LimitError as LimitError
-from exactdepth2.learn.batch import BatchLearner as BatchLearner
 from exactdepth2.learn.blocks import Block as Block
 from exactdepth2.learn.cells import Cells as Cells
 from exactdepth2.learn.cells import cells as cells
@@ -16,8 +15,9 @@ from exactdepth2.learn.engine.run import Trial as Trial
 from exactdepth2.learn.guarded import exp as exp
 from exactdepth2.learn.guarded import ln as ln
 from exactdepth2.learn.hidden_nodes import HiddenNode as HiddenNode
-from exactdepth2.learn.online import Learner as Learner
-from exactdepth2.learn.online import PastTrial as PastTrial
+from exactdepth2.learn.learners import BatchLearner as BatchLearner
+from exactdepth2.learn.learners import Learner as Learner
+from exactdepth2.learn.learners import PastTrial as PastTrial
 from exactdepth2.learn.rules import Rule as Rule
 from exactdepth2.learn.transfers import Transfer as Transfer
 from exactdepth2.pictures.plot import plot as plot

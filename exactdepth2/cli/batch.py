@@ -7,8 +7,8 @@ import click
 
 from exactdepth2.cli import options, output, tables
 from exactdepth2.cli.output import Status
-from exactdepth2.learn.batch import BatchLearner
 from exactdepth2.learn.engine.batch import draw_taus
+from exactdepth2.learn.learners import BatchLearner
 from exactdepth2.proof.formatting import describe, figure, written
 from exactdepth2.rationals import integer, json_integer
 

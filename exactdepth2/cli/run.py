@@ -15,7 +15,7 @@ from exactdepth2.data.writer import attempt_all, declare
 from exactdepth2.enclosure import Enclosure
 from exactdepth2.learn.engine.run import Trial
 from exactdepth2.learn.hidden_nodes import HiddenNode, read_node_count, share_of
-from exactdepth2.learn.online import Learner
+from exactdepth2.learn.learners import Learner
 from exactdepth2.learn.saving import SAVED_LEARNER
 from exactdepth2.learn.settings import read_digits
 from exactdepth2.pictures.plot import PICTURE

@@ -18,9 +18,8 @@ from exactdepth2.geometry.lattice import has_integer_point
 from exactdepth2.learn.dask.spreading import Scheduler
 from exactdepth2.learn.engine.forecast import announce
 from exactdepth2.learn.examples import Example, admits
-from exactdepth2.learn.flat_recorder import FlatRecorder
 from exactdepth2.learn.record import Entry, Ledger, Moment
-from exactdepth2.learn.recorders import Recorder
+from exactdepth2.learn.recorders import FlatRecorder, Recorder
 from exactdepth2.learn.settings import Options, Settings, shows_settings
 from exactdepth2.memory import require_memory
 from exactdepth2.paper.algorithm import Pattern, TrialSteps, WeightedBlock

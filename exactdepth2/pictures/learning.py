@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from exactdepth2.data.tables import as_table
 from exactdepth2.enclosure import enclose
 from exactdepth2.errors import InputError
-from exactdepth2.learn.online import Learner
+from exactdepth2.learn.learners import Learner
 from exactdepth2.paper.transfers import THRESHOLD, TransferFunction
 from exactdepth2.pictures.style import BLUE, ORANGE, draw_losses, plain, styled, totals, unit_for
 from exactdepth2.precision import decide

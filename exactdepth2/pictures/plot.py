@@ -10,7 +10,7 @@ from exactdepth2.data.text import FileName
 from exactdepth2.data.writer import FileKind, declare, write
 from exactdepth2.errors import InputError, needing_extra, shown
 from exactdepth2.learn.cells import Cells
-from exactdepth2.learn.online import Learner
+from exactdepth2.learn.learners import Learner
 from exactdepth2.proof.report import Report
 
 if TYPE_CHECKING:

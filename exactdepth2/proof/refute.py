@@ -21,7 +21,7 @@ from exactdepth2.errors import InputError, LimitError, shown
 from exactdepth2.learn.engine.run import Run
 from exactdepth2.learn.examples import Example, admits
 from exactdepth2.learn.flat_learner import FlatLearner
-from exactdepth2.learn.flat_recorder import FlatRecorder
+from exactdepth2.learn.recorders import FlatRecorder
 from exactdepth2.learn.settings import Options, Settings, read_constants, resolve, shows_settings
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.networks import Gate, Network, Wire, weighted_sum

@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 
 from exactdepth2.errors import InputError, LimitError
 from exactdepth2.geometry.arrangement import Arrangement
-from exactdepth2.learn.batch import BatchLearner
 from exactdepth2.learn.cells import cells
 from exactdepth2.learn.engine.batch import draw_taus
-from exactdepth2.learn.online import Learner
+from exactdepth2.learn.learners import BatchLearner, Learner
 from tests.traces import traces
 
 BATCHES = traces("batch")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from exactdepth2 import check
 from exactdepth2.learn.flat_learner import FlatLearner
-from exactdepth2.learn.flat_recorder import FlatRecorder
+from exactdepth2.learn.recorders import FlatRecorder
 from exactdepth2.proof.case import read_case
 from exactdepth2.proof.check import check_case
 from tests.sequences import PRINTED_RULES, RULES, comparators, runs

@@ -58,7 +58,7 @@ def test_an_interrupt_at_any_call_among_many_rows_leaves_the_totals_true():
     expected, counts = whole.update_many(xs, ys), set()
 
     def interrupt(frame, event, _):
-        is_ours = frame.f_code.co_filename.endswith(("online.py", "run.py"))
+        is_ours = frame.f_code.co_filename.endswith(("learners.py", "run.py"))
         if is_ours and event in ("call", "c_return") and next(events) == step:
             raise KeyboardInterrupt
 

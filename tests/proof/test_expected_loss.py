@@ -8,9 +8,9 @@ from flint import fmpq
 
 from exactdepth2 import limits
 from exactdepth2.errors import InputError, LimitError
-from exactdepth2.learn.batch import BatchLearner
 from exactdepth2.learn.engine.batch import Batch
 from exactdepth2.learn.engine.nodes import Nodes, TrainingCells
+from exactdepth2.learn.learners import BatchLearner
 from exactdepth2.proof import expected_loss, witnesses
 from exactdepth2.proof.expected_loss import Situation, Term, batch_terms, check_batch, conversion
 from exactdepth2.proof.searches.fit import Fit
