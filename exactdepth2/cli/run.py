@@ -71,7 +71,9 @@ def run(
             learner.require_inputs(queries)
         is_neuron = learner.settings["model"] == "neuron"
         count = None if nodes is None else read_node_count(nodes, is_neuron)
-        if table is not None:
+        if table is None:
+            _ = learner.total_loss  # replays, so that a stop there ends the run with nothing saved
+        else:
             results.trials, results.stop = output.whole_or_part(partial(learner.update_many, table))
         steps: list[Callable[[], object]] = []
         if save is not None:

@@ -8,10 +8,10 @@ from flint import fmpq
 
 from exactdepth2.data.table import require_integers, require_neuron_inputs
 from exactdepth2.data.tables import Table
-from exactdepth2.errors import InputError, LabelError
+from exactdepth2.errors import LabelError
 from exactdepth2.geometry.arrangement import input_range
 from exactdepth2.learn.engine.forecast import announce
-from exactdepth2.learn.settings import Options, Settings, resolve
+from exactdepth2.learn.settings import Options, Settings, resolve, resolve_batch
 from exactdepth2.paper.algorithm import Pattern
 from exactdepth2.precision import decide
 from exactdepth2.progress import note
@@ -20,7 +20,6 @@ from exactdepth2.rationals import Number, brief
 Rows: TypeAlias = Iterable[Iterable[Number]]
 Model: TypeAlias = Literal["online", "batch", "lookahead"]
 
-NOT_FOR_BATCH = ("range", "box", "neuron", "rule", "prior")
 _CORRECTED = Options(profile="corrected", range=1)
 
 
@@ -59,17 +58,6 @@ def settings_for(table: Table, options: Options, model: Model = "online") -> Set
                 "Only their constants and bounds can differ."
             )
     return settings
-
-
-def resolve_batch(inputs: int, options: Options) -> Settings:
-    for name in NOT_FOR_BATCH:
-        if options.get(name) is not None and options.get(name) is not False:
-            raise InputError(
-                f"{name} does not apply to the batch model or to Lookahead Prediction, which take "
-                "any rational inputs, give each cell one hidden node, and use the built-in rules; "
-                "leave it out"
-            )
-    return resolve(inputs, options | Options(range=1, box=1))
 
 
 def takes(settings: Settings, value: fmpq) -> bool:

@@ -108,11 +108,11 @@ def heaviest_nodes(
 def _candidate(label: str, group: list[Expert], settings: Settings) -> _Candidate:
     """Turned so that its net weight is positive."""
     net = total((B.growths[0] - B.growths[1]) * (1 if B.label == label else -1) for B in group)
-    size = net
+    size = net * max(1, settings.U) if settings.rule.is_normalised else net
     if settings.rule.is_mistake_driven:
         # Winnow stops learning once it is right, while large blocks may still outweigh the small
         # ones that it has promoted most. So it is asked for weight per unit of volume.
-        size = net * settings.whole_volume / total(B.volume for B in group)
+        size = size * settings.whole_volume / total(B.volume for B in group)
     if (rank := _rank(size)) < 0:
         return _Candidate(-rank, label.translate(_OPPOSITE), -net, group)
     return _Candidate(rank, label, net, group)

@@ -19,19 +19,11 @@ from exactdepth2.learn.dask.spreading import Scheduler, spread
 from exactdepth2.learn.engine.batch import Batch, BatchPrediction, draw_taus
 from exactdepth2.learn.engine.forecast import announce
 from exactdepth2.learn.engine.run import Run, Trial, make_experts
-from exactdepth2.learn.examples import (
-    NOT_FOR_BATCH,
-    Example,
-    Rows,
-    examples_of,
-    prepare,
-    require_inputs,
-    settings_for,
-)
+from exactdepth2.learn.examples import Example, Rows, examples_of, require_inputs, settings_for
 from exactdepth2.learn.hidden_nodes import HiddenNode, heaviest_nodes, read_node_count
 from exactdepth2.learn.networks import is_in_box, network_from_json
 from exactdepth2.learn.saving import Savable, Saved, code_among
-from exactdepth2.learn.settings import Options, block_limit, resolve, shows_settings
+from exactdepth2.learn.settings import NOT_FOR_BATCH, Options, block_limit, resolve, shows_settings
 from exactdepth2.paper.networks import Gate
 from exactdepth2.paper.transfers import TransferFunction
 from exactdepth2.progress import track
@@ -259,11 +251,6 @@ class Learner(Savable):
         )
 
     @property
-    def settings(self) -> dict[str, object]:
-        """The settings in use, with defaults filled in, as the commands' JSON gives them."""
-        return self._made_from.settings.to_json() | self.layout.stated()
-
-    @property
     def transfer(self) -> TransferFunction:
         return self._made_from.settings.rule.transfer
 
@@ -364,7 +351,8 @@ class BatchLearner(Savable):
         **settings: Unpack[Options],
     ) -> None:
         table = as_table(xs, ys, scale=scale, labelled=True)
-        resolved, examples = prepare(table, settings, "batch")
+        resolved = settings_for(table, settings, "batch")
+        examples = examples_of(table, resolved)
         self._restore(Saved(resolved, table.layout, examples, None, code_among(settings)))
 
     @classmethod
@@ -392,11 +380,6 @@ class BatchLearner(Savable):
         patterns = as_table(xs, like=self.layout, labelled=False).patterns
         taus = draw_taus(len(self._batch.examples), len(patterns), seed)
         return collected(map(self._batch.predict, track(patterns, "Queries"), taus), "query")
-
-    @property
-    def settings(self) -> dict[str, object]:
-        """The settings in use, with defaults filled in, as the commands' JSON gives them."""
-        return self._batch.settings.to_batch_json() | self.layout.stated()
 
     def __repr__(self) -> str:
         s, m = self._batch.settings, len(self._batch.examples)

@@ -15,8 +15,15 @@ from exactdepth2.data.layout import Layout
 from exactdepth2.data.text import FileName
 from exactdepth2.data.writer import FileKind, write
 from exactdepth2.errors import InputError, LimitError, shown
-from exactdepth2.learn.examples import Example, admits, resolve_batch, takes
-from exactdepth2.learn.settings import Options, Settings, block_limit, options_of, resolve
+from exactdepth2.learn.examples import Example, admits, takes
+from exactdepth2.learn.settings import (
+    Options,
+    Settings,
+    block_limit,
+    options_of,
+    resolve,
+    resolve_batch,
+)
 from exactdepth2.learn.transfers import Transfer
 from exactdepth2.rationals import brief, rational, text
 
@@ -183,6 +190,12 @@ class Savable:
 
     def _saved(self) -> Saved:
         return self._made_from
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """The settings in use, with defaults filled in, as the commands' JSON gives them."""
+        s, is_batch = self._made_from.settings, self._made_from.trials is None
+        return (s.to_batch_json() if is_batch else s.to_json()) | self.layout.stated()
 
     @property
     def layout(self) -> Layout:

@@ -22,9 +22,10 @@ from exactdepth2.paper.transfers import IDENTITY, LOGISTIC, THRESHOLD, TRANSFERS
 from exactdepth2.rationals import Number, brief, integer, rational, sequence, text
 
 PROFILES = ("corrected", "printed")
+NOT_FOR_BATCH = ("range", "box", "neuron", "rule", "prior")
 _LETTERS = {"d": "fan_in", "P": "range", "C": "box", "U": "norm"}
 """The paper's letters, which the protocol and the JSON output use too."""
-_GREEK = dict.fromkeys(("eta", "η", "alpha", "α"), "rate") | {"δ": "delta", "phi": "transfer"}
+_SYMBOLS = _LETTERS | dict.fromkeys(("eta", "η", "alpha", "α"), "rate") | {"δ": "delta"}
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -134,7 +135,10 @@ class Settings(Parameters):
 
 def resolve(inputs: Number, options: Options, default_range: int | None = None) -> Settings:
     """Check `options` for patterns of `inputs` numbers, and fill in the defaults."""
-    require_known(options)
+    if name := next((name for name in options if name not in Options.__annotations__), None):
+        known = f"the settings are {', '.join(Options.__annotations__)}"
+        hint = f"the paper's {name} is {_SYMBOLS[name]}=" if name in _SYMBOLS else known
+        raise InputError(f"there is no setting {shown(name)}; {hint}")
     options = DEFAULTS | options
     N = integer(inputs, "the number of inputs", least=1)
     neuron = _switch(options.get("neuron"), "neuron")
@@ -165,13 +169,15 @@ def resolve(inputs: Number, options: Options, default_range: int | None = None) 
     return Settings(rule, profile, neuron, N, d, P, C, max_blocks, digits, prior)
 
 
-def require_known(names: Iterable[str]) -> None:
-    for name in names:
-        if keyword := (_LETTERS | _GREEK).get(name):
-            raise InputError(f"there is no setting {name!r}; the paper's {name} is {keyword}=")
-        if name not in Options.__annotations__:
-            known = ", ".join(Options.__annotations__)
-            raise InputError(f"there is no setting {shown(name)}; the settings are {known}")
+def resolve_batch(inputs: int, options: Options) -> Settings:
+    for name in NOT_FOR_BATCH:
+        if options.get(name) is not None and options.get(name) is not False:
+            raise InputError(
+                f"{name} does not apply to the batch model or to Lookahead Prediction, which take "
+                "any rational inputs, give each cell one hidden node, and use the built-in rules; "
+                "leave it out"
+            )
+    return resolve(inputs, options | Options(range=1, box=1))
 
 
 def options_of(settings: Mapping[str, Any]) -> Options:

@@ -88,6 +88,15 @@ def test_a_stopped_run_replaces_no_other_learner(command, interrupt, start, stop
     assert Learner.load("new").trials == earlier + 1
 
 
+def test_a_replay_that_fails_or_is_stopped_saves_nothing(command, interrupt):
+    command("run t --save kept", t="1,1\n2,0\n")
+    finished = Path("kept").read_text()
+    assert command("run --resume kept --save kept --max-blocks 1").status == 3
+    interrupt("Replaying", 1)
+    assert command("run --resume kept --save kept --digits 2 --nodes 1").status == 130
+    assert Path("kept").read_text() == finished
+
+
 @pytest.mark.parametrize("queries", [0, 1])
 def test_a_stop_among_the_queries_keeps_the_trials_and_the_learner(command, interrupt, queries):
     command("run one --save kept", one="1,1\n", t="1,1\n2,0\n")

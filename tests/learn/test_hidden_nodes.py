@@ -120,6 +120,12 @@ def test_winnow_shows_its_terms_though_their_variables_have_more_volume(own):
     assert len(max(learner.nodes(99), key=lambda node: float(node.output)).inputs) == 1
 
 
+def test_a_huge_norm_hides_no_node():
+    """The weights then differ by about 1/U, and the outputs are U times that."""
+    (node,) = Learner.fit([[0], [1]], [0, 1], transfer="identity", norm=10**30).nodes(1)
+    assert (node.inequality, node.output > 0.001) == ("x1 ≥ 1", True)
+
+
 def test_there_may_be_no_nodes_to_show():
     assert Learner(2, range=1).nodes(3) == []
     with pytest.raises(InputError, match="no hidden nodes"):
