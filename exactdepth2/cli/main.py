@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from exactdepth2.cli import batch, cells, checking, run, validating
+from exactdepth2.cli import cells, checking, learning, validating
 from exactdepth2.cli.help import GroupedCommands
 from exactdepth2.cli.output import Status, Terminal, message, status_for
 from exactdepth2.cli.signals import interruptibly
@@ -17,7 +17,7 @@ from exactdepth2.stops import STOPS
 
 COMMANDS = [
     command
-    for module in (run, batch, checking, validating, cells)
+    for module in (learning, checking, validating, cells)
     for command in vars(module).values()
     if isinstance(command, click.Command)
 ]

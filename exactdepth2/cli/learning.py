@@ -1,8 +1,9 @@
-"""`exactdepth2 run`."""
+"""The commands that learn from a table: `run` and `batch`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from secrets import randbits
 from typing import Any
 
 import click
@@ -13,15 +14,16 @@ from exactdepth2.data.tables import Table
 from exactdepth2.data.text import source_name
 from exactdepth2.data.writer import attempt_all, declare
 from exactdepth2.enclosure import Enclosure
+from exactdepth2.learn.engine.batch import draw_taus
 from exactdepth2.learn.engine.run import Trial
 from exactdepth2.learn.hidden_nodes import HiddenNode, read_node_count, share_of
-from exactdepth2.learn.learners import Learner
+from exactdepth2.learn.learners import BatchLearner, Learner
 from exactdepth2.learn.saving import SAVED_LEARNER
 from exactdepth2.learn.settings import read_digits
 from exactdepth2.pictures.plot import PICTURE
 from exactdepth2.pictures.plot import plot as draw
 from exactdepth2.proof.formatting import describe, figure, written
-from exactdepth2.rationals import text
+from exactdepth2.rationals import integer, json_integer, text
 
 
 @options.command
@@ -165,3 +167,49 @@ class _Results:
 
     def _figure(self, value: Enclosure) -> str:
         return figure(replace(value, digits=min(value.digits, self.places)))
+
+
+@options.command
+@click.argument("data")
+@click.option("--predict", metavar="QUERIES", required=True, help="A table of patterns.")
+@click.option("--seed", metavar="NUMBER", help="Fixes the draws of τ.  [default: a fresh one]")
+@options.together(options.rule, options.max_blocks)
+@options.together(options.digits, options.all_rows, options.as_json)
+@tables.example_table
+def batch(
+    data: str,
+    reader: tables.Reader,
+    predict: str,
+    seed: str | None,
+    all_rows: bool,
+    as_json: bool,
+    **flags: Any,
+) -> Status:
+    """Predict on QUERIES with section 4's batch learner of DATA."""
+    number = randbits(32) if seed is None else integer(seed, "--seed")
+    table = reader.examples(data)
+    queries = reader.queries(predict, table.layout)
+    learner = BatchLearner(table, **options.settings(as_json, **flags))
+    answers, stop = output.whole_or_part(lambda: learner.query_many(queries))
+    taus, used = draw_taus(len(table.labels), len(answers), number), learner.settings
+    drawn = zip(taus, answers, strict=True)
+    if as_json:
+        results = [
+            {
+                "by_tau": [written(prediction, used) for prediction in answer.by_tau],
+                "tau": tau,
+                "prediction": written(answer.by_tau[tau], used),
+                "nodes": answer.nodes,
+            }
+            for tau, answer in drawn
+        ]
+        used |= {"seed": json_integer(number), "digits": answers[0].by_tau[0].digits}
+        output.print_json("batch", used, {"queries": results, "complete": not stop})
+    else:
+        click.echo(f"{describe(used)}, seed = {json_integer(number)}\n")
+        rows = [
+            [str(query), str(tau), figure(answer.by_tau[tau]), f"{answer.nodes:,}"]
+            for query, (tau, answer) in enumerate(drawn, 1)
+        ]
+        output.print_table([">query", ">τ", ">prediction", ">nodes"], rows, all_rows)
+    return stop
