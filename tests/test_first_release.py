@@ -11,8 +11,8 @@ from exactdepth2.cli.main import execute
 
 FOLDER = Path(__file__).parent / "data" / "release1"
 OUTPUTS = list(map(json.loads, (FOLDER / "outputs.jsonl").read_text("utf-8").splitlines()))
-CORRECTED = {"checked"}
-"""The first release gave the table's length, whatever it had evaluated."""
+CORRECTED = {"checked", "scope"}
+"""The first release gave the table's length as checked, and overstated three errata's scope."""
 ADDED_CLAIMS = {"volume-bound"}
 
 

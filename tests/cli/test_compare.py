@@ -82,7 +82,7 @@ def test_a_column_can_be_picked(command):
     table = "trial,p\n" + "".join(f"{t},{p}\n" for t, p in enumerate(recorded().split(), 1))
     assert "with --prediction-column" in command(LINE, data=DATA, column=table).err
     assert command(f"{LINE} --prediction-column p").status == 0
-    assert "give --prediction-column a position" in command(f"{LINE} --prediction-column q").err
+    assert "--prediction-column one of 'trial', 'p'" in command(f"{LINE} --prediction-column q").err
 
 
 @pytest.mark.parametrize(
