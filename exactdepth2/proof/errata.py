@@ -48,11 +48,11 @@ class Erratum:
     """
 
     id: str
+    claim: str
     verdict: str
     left: Enclosure
     relation: str
     right: Enclosure
-    claim: str
     scope: str
     case: str
     why: Mapping[str, str]
@@ -124,7 +124,8 @@ def _recomputed(name: str, digits: int) -> Erratum:
         left, relation, right = CASES[name]("printed")
         verdict = "fails" if sign(left - right) == (1 if relation == "≤" else -1) else "holds"
         sides = enclose(left, digits), relation, enclose(right, digits)
-        return Erratum(name, verdict, *sides, **_WORDS[name])
+        words = dict(_WORDS[name])
+        return Erratum(name, words.pop("claim"), verdict, *sides, **words)
 
     return decide(ask, digits)
 
