@@ -53,7 +53,8 @@ class Outputs(ABC):
     def estimates(self, prices: Floats) -> Floats:
         """Scores for a guess. The prices are made whole, so that equal scores tie."""
         scale = 2.0**40 / max(float(np.abs(prices).max()), 2.0**-500)
-        return np.asarray(self.scores(np.rint(prices * scale).astype(np.int64)), float) / scale
+        scores: Floats = self.scores(np.rint(prices * scale).astype(np.int64)).astype(float)
+        return scores / scale
 
     def activations(self, weights: Weights) -> list[fmpq]:
         """z* on each pattern."""
