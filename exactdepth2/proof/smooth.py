@@ -190,6 +190,8 @@ def _interpolated(corners: _Corners, s: fmpq) -> fmpq:
 
 def _read(document: Any, settings: Settings) -> tuple[Network, list[_SmoothNode]]:
     """With its weights made whole, a smooth node is read and checked as any other is."""
+    if isinstance(document, Mapping) and "activation" in document:
+        raise InputError('an "activation" belongs in each hidden node, not beside "nodes"')
     if settings.neuron or not (isinstance(document, Mapping) and "nodes" in document):
         return network_from_json(document, settings), []
     nodes, shapes = sequence(document["nodes"], '"nodes"'), {}

@@ -201,6 +201,12 @@ def test_a_bad_node_is_named_with_its_fault(change, message):
         check([[1]], [1], against={"nodes": nodes})
 
 
+def test_an_activation_of_the_whole_network_is_not_read_as_thresholds():
+    against = {"activation": "logistic", "nodes": [{"inputs": [0], "weights": [0, 1], "output": 1}]}
+    with pytest.raises(InputError, match="belongs in each hidden node"):
+        check([[1]], [1], against=against)
+
+
 def test_the_command_states_the_nearness_and_certifies_the_stand_in(command):
     files = {"data": "0,0\n1,1\n3,1\n", "net": json.dumps({"nodes": [logistic(["-1/2", 1], 2)]})}
     result = command("check data --against net --certificate out", **files)
