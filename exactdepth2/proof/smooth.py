@@ -10,6 +10,7 @@ negative and sum to at most 1, so the network's norm does not grow.
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from itertools import pairwise
 from math import gcd, lcm
 from typing import Any, NamedTuple, TypeAlias
@@ -190,7 +191,7 @@ def _interpolated(corners: _Corners, s: fmpq) -> fmpq:
 
 def _read(document: Any, settings: Settings) -> tuple[Network, list[_SmoothNode]]:
     """With its weights made whole, a smooth node is read and checked as any other is."""
-    if isinstance(document, Mapping) and "activation" in document:
+    if _looks_smooth(document):
         raise InputError('an "activation" belongs in each hidden node, not beside "nodes"')
     if settings.neuron or not (isinstance(document, Mapping) and "nodes" in document):
         return network_from_json(document, settings), []
@@ -204,6 +205,8 @@ def _read(document: Any, settings: Settings) -> tuple[Network, list[_SmoothNode]
                 shapes[i] = denominator, _corners(node["activation"])
             nodes[i] = {key: node[key] for key in node if key != "activation"}
             nodes[i]["weights"] = [int((c * denominator).p) for c in weights]
+        elif _looks_smooth(node):
+            raise InputError(f'node {i + 1}: spell its key "activation", in small letters')
     plain, smooth = [], []
     for i, (gate, u) in enumerate(network_from_json({**document, "nodes": nodes}, settings)):
         if i in shapes and isinstance(gate, Gate):
@@ -211,6 +214,12 @@ def _read(document: Any, settings: Settings) -> tuple[Network, list[_SmoothNode]
         else:
             plain.append((gate, u))
     return plain, smooth
+
+
+def _looks_smooth(part: object) -> bool:
+    """Unknown keys are ignored, so a misspelt one would silently make threshold nodes."""
+    keys = [str(key).lower() for key in part] if isinstance(part, Mapping) else []
+    return bool(get_close_matches("activation", keys, cutoff=0.8))
 
 
 def _corners(activation: Any) -> _Corners | None:

@@ -207,6 +207,14 @@ def test_an_activation_of_the_whole_network_is_not_read_as_thresholds():
         check([[1]], [1], against=against)
 
 
+@pytest.mark.parametrize("key", ["Activation", "activations", "activaton"])
+def test_a_misspelt_activation_is_not_read_as_a_threshold(key):
+    node = {"inputs": [0], "weights": [0, 1], "output": 1}
+    with pytest.raises(InputError, match="node 1: spell"):
+        check([[1]], [1], against={"nodes": [node | {key: "logistic"}]})
+    assert check([[1]], [1], against={"nodes": [node | {"comment": "mine"}]})
+
+
 def test_the_command_states_the_nearness_and_certifies_the_stand_in(command):
     files = {"data": "0,0\n1,1\n3,1\n", "net": json.dumps({"nodes": [logistic(["-1/2", 1], 2)]})}
     result = command("check data --against net --certificate out", **files)
