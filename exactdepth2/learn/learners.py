@@ -317,7 +317,8 @@ class Learner(Savable):
     def _update(self, example: Example, layout: Layout) -> Trial:
         run, count, before = self._run(), len(self._history), self._made_from
         try:
-            self._made_from = before._replace(layout=layout)
+            if layout is not before.layout:
+                self._made_from = before._replace(layout=layout)
             trial = run.update(example)
         except BaseException:
             self._made_from = before
