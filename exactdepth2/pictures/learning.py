@@ -29,7 +29,8 @@ _COLOURS = LinearSegmentedColormap.from_list("predictions", [ORANGE, "white", BL
 def draw(learner: Learner, source: str) -> Figure:
     """`source` names the data."""
     if not (history := learner.history):
-        raise InputError("there is nothing to draw until the learner has been given an example")
+        why = "a saved Winnow keeps only its mistakes" if learner.trials else "it has had no trial"
+        raise InputError(f"there is nothing to draw until the learner gets new examples: {why}")
     has_plane = len(learner.input_names) == 2
     figure = Figure(figsize=(10 if has_plane else 7, 4.2))
     figure.suptitle(f"{plain(source)}\n{plain(describe(learner.settings), 110)}".strip(), size=10)
