@@ -116,11 +116,11 @@ Section Program.
 End Program.
 
 (** Proves [agrees] or [predicts], where [qr] has the fixture's own settings, its rate among them. *)
-Ltac by_replay qr :=
+Ltac by_replay bits qr :=
   lazymatch goal with
-  | |- agrees _ (figure2 _) _ => eapply (agrees_by_replay 128%Z qr); [|apply computes_figure2|]
-  | |- agrees _ _ _ => eapply (agrees_by_replay 128%Z qr); [|apply computes_figure3; rewrite Q2R_Z; lra|]
-  | |- predicts _ _ _ _ _ => eapply (predicts_by_replay 128%Z qr);
+  | |- agrees _ (figure2 _) _ => eapply (agrees_by_replay bits qr); [|apply computes_figure2|]
+  | |- agrees _ _ _ => eapply (agrees_by_replay bits qr); [|apply computes_figure3; rewrite Q2R_Z; lra|]
+  | |- predicts _ _ _ _ _ => eapply (predicts_by_replay bits qr);
     [|apply computes_lookahead; rewrite Q2R_Z; lra|]
   end; [same_rule | vm_compute; reflexivity].
 

@@ -35,6 +35,7 @@ CASES = {
 BATCH = Path(__file__).parents[2] / "tests/data/fixtures/batch-tanh-d1.json"
 """No command writes a batch fixture from a table, so this one is from the suite."""
 AND = " /\\\n  "
+WINNOWS = {"Normalised": "winnow", "Unnormalised": "printed_winnow", "Monotone": "monotone_winnow"}
 COQ_NAMES = {name: name for name in TRANSFERS} | {"tanh": "hyperbolic"}
 
 
@@ -59,18 +60,30 @@ def claim(name: str, statement: str, proof: str) -> str:
     )
 
 
-def coq_rule(transfer: str, printed: bool, monotone: bool, U, delta, rate) -> tuple[str, str]:
-    """The rule's term in Statements.v, and its variant. Only `gradient` is told its rate."""
+def paper_rule(transfer: str, printed: bool, monotone: bool, U, delta, rate):
     if transfer == "threshold":
-        name, variant = "winnow", "Normalised"
-        if monotone:
-            name, variant = "monotone_winnow", "Monotone"
-        elif printed:
-            name, variant = "printed_winnow", "Unnormalised"
-        return f"({name} {real(U)} {real(delta)})", variant
-    if printed:
-        return f"(printed_{transfer} {real(U)})", "Gradient"
-    return f"(gradient {COQ_NAMES[transfer]} {real(U)} {real(rate)})", "Gradient"
+        return constants.winnow(printed, monotone, U, delta, rate)
+    return constants.exponentiated_gradient(TRANSFERS[transfer], False, printed, U, rate)
+
+
+def variant(rule) -> str:
+    if not rule.is_mistake_driven:
+        return "Gradient"
+    if rule.is_monotone:
+        return "Monotone"
+    return "Normalised" if rule.is_normalised else "Unnormalised"
+
+
+def coq_rule(rule) -> str:
+    """Its term in Statements.v. Winnow and the printed rules must find their own rates."""
+    transfer, U = rule.transfer.name, real(rule.U)
+    if variant(rule) == "Gradient":
+        if rule.is_printed:
+            return f"(printed_{transfer} {U})"
+        return f"(gradient {COQ_NAMES[transfer]} {U} {real(rule.rate)})"
+    if rule.constants is None:  # No theorem is about this Winnow, so it has no name.
+        return f"(Rule {variant(rule)} threshold {U} (ln {real(rule.rate)}) 0 0 0)"
+    return f"({WINNOWS[variant(rule)]} {U} {real(rule.delta)})"
 
 
 def stored_block(block) -> str:
@@ -116,15 +129,15 @@ def fixture_claim(name: str, path: Path) -> str:
     settings, is_batch = fixture["settings"], fixture["kind"] == "batch"
     if settings["d"] not in (1, None) or not (is_batch or "steps" in fixture):
         sys.exit(f"{path}: Coq replays a neuron or d = 1, in a batch or with `steps`.")
-    transfer, U, rate = settings["transfer"], settings["U"], settings["rate"]
-    printed = settings["profile"] == "printed"
-    rule, variant = coq_rule(transfer, printed, settings["monotone"], U, settings["delta"], rate)
-    own_settings = f"QRule {variant} {transfer.title()} {rational(U)} {rational(rate)}"
-    return claim(
-        name,
-        batch_statement(fixture, rule) if is_batch else on_line_statement(fixture, rule),
-        f"repeat lazymatch goal with |- _ /\\ _ => split end; by_replay ({own_settings})",
-    )
+    transfer, printed = settings["transfer"], settings["profile"] == "printed"
+    U, delta, rate = (Fraction(settings[key] or 0) for key in ("U", "delta", "rate"))
+    rule = paper_rule(transfer, printed, settings["monotone"], U, delta, rate)
+    statement = (batch_statement if is_batch else on_line_statement)(fixture, coq_rule(rule))
+    # 30 places take 103 bits, and the intervals widen on each trial.
+    bits = 112 + 3 * len(fixture["ys"])
+    numbers = f"(QRule {variant(rule)} {transfer.title()} {rational(U)} {rational(rate)})"
+    parts = "repeat lazymatch goal with |- _ /\\ _ => split end"
+    return claim(name, statement, f"{parts}; by_replay {bits}%Z {numbers}")
 
 
 def write_fixture(name: str, folder: Path) -> Path:
@@ -151,14 +164,9 @@ def near(term: str, value) -> str:
 def rule_claim(name: str, transfer: str, printed=False, monotone=False, rate=None) -> str:
     """At sizes with no small relation between them, so that a wrong formula cannot agree."""
     U, delta, N, d, P, m = Fraction(37, 7), Fraction(11, 13), 5, 3, 17, 6
-    if transfer == "threshold":
-        rule = constants.winnow(printed, monotone, U, delta)
-        eta = f"ln {real(rule.rate)}"
-    else:
-        rule = constants.exponentiated_gradient(TRANSFERS[transfer], False, printed, U, rate)
-        eta = real(rule.rate)
-    r, _ = coq_rule(transfer, printed, monotone, U, delta, rule.rate)
-    ab = rule.constants
+    rule = paper_rule(transfer, printed, monotone, U, delta, rate)
+    r, ab = coq_rule(rule), rule.constants
+    eta = f"ln {real(rule.rate)}" if rule.is_mistake_driven else real(rule.rate)
     facts = [f"eta {r} = {eta}", f"a {r} = {real(ab.a)}", f"b {r} = {real(ab.b)}"]
     if not printed:
         p = theorems.Parameters(rule, "corrected", False, N, d, P, 1)
@@ -191,7 +199,12 @@ def paper_claims():
 
 
 def main(paths: list[str]) -> None:
-    claims = [fixture_claim(f"fixture_{i}", Path(path)) for i, path in enumerate(paths, 1)]
+    claims = []
+    for i, given in enumerate(paths, 1):
+        try:
+            claims.append(fixture_claim(f"fixture_{i}", Path(given)))
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            sys.exit(f"{given} cannot be read as a fixture: {error!r}")
     if not paths:
         with TemporaryDirectory() as folder:
             for name in CASES:
