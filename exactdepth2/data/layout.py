@@ -162,8 +162,15 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
                 raise TableError(problem, "give --header or --no-header", header=True)
         known = {value for values in self.categories for value in values or ()}
         is_known = [cell in known or is_value(cell) for cell in row]
-        if (known or self.flags.get("header") is False) and 2 * sum(is_known) > len(row):
+        has_none = self.flags.get("header") is False
+        if (known and has_none) or ((known or has_none) and 2 * sum(is_known) > len(row)):
             return False
+        if known and set(map(folded, names)).isdisjoint(map(folded, row)):
+            raise InputError(
+                f"a later table starts with {listed(row)}, which may be a header, or categories "
+                "that the learner has not seen",
+                "give it the first table's header" if names else "remove it, or give --no-header",
+            )
         return None
 
 

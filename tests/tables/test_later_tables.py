@@ -159,6 +159,26 @@ def test_a_category_that_was_never_seen_sets_no_input(command):
     assert ran(result)["queries"] == ran(command("run coded --predict none --json"))["queries"]
 
 
+WORDS = "red,big,1 / blue,small,0"
+UNSEEN_FIRST = lines("green,huge" + " / red,big / blue,small" * 3)
+
+
+def test_a_first_query_of_unseen_categories_is_never_dropped_as_a_header(command):
+    line, files = "run t --categories all --predict q --json", {"t": lines(WORDS)}
+    assert "remove it, or give --no-header" in refusal(command(line, **files, q=UNSEEN_FIRST))
+
+    coded = {
+        "c": lines("0,1,1,0,1 / 1,0,0,1,0"),
+        "p": lines("0,0,0,0" + " / 0,1,1,0 / 1,0,0,1" * 3),
+    }
+    expected = ran(command("run c --predict p --json", **coded))["queries"]
+    assert ran(command(f"{line} --no-header"))["queries"] == expected
+
+    named = f"{line} --header"
+    assert "give it the first table's" in refusal(command(named, t=lines(f"a,b,y / {WORDS}")))
+    assert ran(command(named, q=f"a,b\n{UNSEEN_FIRST}"))["queries"] == expected
+
+
 ROWS, YS = [[1, 2], [2, 0], [0, 1]], [1, 0, 1]
 KEYS = [["a", "b"], [2019, 2020], [0, 1], [("x", "low"), ("x", "high")], [0.5, 1.5]]
 
