@@ -302,7 +302,7 @@ def beside_the_older() -> Iterator[Row]:
 def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=" ".join(GROUPS))
-    parser.add_argument("--beside", metavar="FPLAN", type=Path, help="an older version's source")
+    parser.add_argument("--beside", metavar="FOLDER", type=Path, help="an older version's source")
     parser.add_argument("--once", action="store_true", help="repeat no measurement")
     given = parser.parse_args()
     if set(given.groups) - GROUPS.keys():

@@ -7,16 +7,12 @@ from typing import Any
 
 import click
 
+import exactdepth2
 from exactdepth2.cli import options, output, tables
 from exactdepth2.cli.output import Status
 from exactdepth2.data.writer import attempt_all, declare
-from exactdepth2.paper.transfers import TRANSFERS
 from exactdepth2.pictures import plot as pictures
 from exactdepth2.proof import certificates, replay
-from exactdepth2.proof import check as checking
-from exactdepth2.proof.adversary import adversary as costly_run
-from exactdepth2.proof.errata import errata as recompute
-from exactdepth2.proof.expected_loss import check_batch
 from exactdepth2.proof.ledger import LEDGER
 from exactdepth2.proof.refute import Refutation
 from exactdepth2.proof.report import NETWORK, Report
@@ -58,7 +54,7 @@ check_flags = options.together(
 @check_flags
 def check(lookahead: bool, certificate: str | None, **keywords: Any) -> Status:
     """Check the paper's claims on every trial of DATA."""
-    call = partial(checking.check, lookahead=lookahead, certifiable=certificate is not None)
+    call = partial(exactdepth2.check, lookahead=lookahead, certifiable=certificate is not None)
     return show_check("check", call, certificate=certificate, **keywords)
 
 
@@ -130,7 +126,7 @@ def expected(
 ) -> Status:
     """Check Theorem 4.2 exactly, for draws from the rows of DATA."""
     table = reader.examples(data, mass=mass)
-    report = check_batch(table, m=sample_size, **options.settings(as_json, **given))
+    report = exactdepth2.check_batch(table, m=sample_size, **options.settings(as_json, **given))
     output.print_report("expected", report, as_json)
     return status_of(report)
 
@@ -147,7 +143,7 @@ def errata(ids: tuple[str, ...], certificate: str | None, digits: Any, as_json: 
     erratum is confirmed, and 1 if one is not.
     """
     declare(folders=[certificates.outputs(certificate)])
-    found = recompute(*ids, digits=options.settings(as_json, digits=digits).get("digits", 30))
+    found = exactdepth2.errata(*ids, **options.settings(as_json, digits=digits))
     try:
         output.print_report("errata", found, as_json)
     finally:  # a closed output must not cost the user the certificate
@@ -185,12 +181,7 @@ def refute(
 
 
 @options.command
-@click.option(
-    "--transfer",
-    type=click.Choice(list(TRANSFERS), case_sensitive=False),
-    help="Of the output node; threshold is Winnow.  [default: logistic]",
-)
-@click.option("-d", "--fan-in", metavar="NUMBER", help="Inputs of a hidden node.  [default: 2]")
+@options.together(options.transfer, options.fan_in)
 @click.option("-P", "--range", metavar="NUMBER", help="Largest size of an input.  [default: 1000]")
 @click.option("-U", "--norm", metavar="NUMBER", help="The target's L1 norm.  [default: 4]")
 @click.option("--inputs", metavar="N", help="Inputs in a pattern.  [default: d]")
@@ -204,8 +195,7 @@ def adversary(inputs: str | None, save: str, as_json: bool, **given: Any) -> Sta
     It saves the sequence and its target network, and checks them. The exit status is the check's.
     """
     declare(folders=[replay.outputs(save)])
-    settings: Any = options.settings(as_json, **given)
-    found = costly_run(inputs, save=save, **settings)
+    found = exactdepth2.adversary(inputs, save=save, **options.settings(as_json, **given))
     output.print_result("adversary", found, as_json, lambda: found.text(output.width()))
     return status_of(found.report)
 

@@ -1,12 +1,12 @@
 """Flags that several commands share, but for those of a table."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import click
 
 from exactdepth2.cli.help import GroupedFlags
-from exactdepth2.learn.settings import PROFILES, Options
+from exactdepth2.learn.settings import PROFILES
 from exactdepth2.paper.transfers import TRANSFERS
 from exactdepth2.pictures.plot import require_drawable
 
@@ -44,18 +44,20 @@ all_rows = click.option("--all", "all_rows", is_flag=True, help="Print every row
 max_blocks = _number("--max-blocks", help="Stop past this many.  [default: what fits in 4 GB]")
 range_ = _number("-P", "--range", help="Largest size of an input.  [default: from the table]")
 box = _number("-C", "--box", help="Largest size of a hidden weight.  [default: (8Pd)^(3d)]")
+transfer = click.option(
+    "--transfer",
+    type=click.Choice(list(TRANSFERS), case_sensitive=False),
+    help="Of the output node; threshold is Winnow.  [default: logistic]",
+)
+fan_in = _number("-d", "--fan-in", help="Inputs of a hidden node.  [default: 2]")
 rule = together(
-    click.option(
-        "--transfer",
-        type=click.Choice(list(TRANSFERS), case_sensitive=False),
-        help="Of the output node; threshold is Winnow.  [default: logistic]",
-    ),
+    transfer,
     click.option(
         "--profile",
         type=click.Choice(PROFILES, case_sensitive=False),
         help="Rates and constants that hold, or the paper's.  [default: corrected]",
     ),
-    _number("-d", "--fan-in", help="Inputs of a hidden node.  [default: 2]"),
+    fan_in,
     _number("-U", "--norm", help="Bound on the output weights' L1 norm.  [default: 4]"),
     _number("--delta", help="Winnow's separation.  [default: 1]"),
     _number("--rate", help="η, or Winnow's α.  [default: the profile's]"),
@@ -70,7 +72,7 @@ cluster = together(
 )
 
 
-def settings(as_json: bool, **flags: Any) -> Options:
+def settings(as_json: bool, **flags: Any) -> Any:
     """The learner's flags as keywords. The library knows the defaults; a table has fewer digits."""
     given = {name: flag for name, flag in flags.items() if flag is not None and flag is not False}
-    return cast(Options, given if as_json else {"digits": 6} | given)
+    return given if as_json else {"digits": 6} | given

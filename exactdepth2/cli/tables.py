@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from exactdepth2.cli.options import together
 from exactdepth2.data.formats import FORMATS
 from exactdepth2.data.grid import TableError
 from exactdepth2.data.layout import Layout, Picks
@@ -59,9 +60,7 @@ def _with_reader(*options: Any) -> Callable[[Callable[..., Any]], Callable[..., 
             keywords = {n: given.pop(n) for n in Picks._fields if n in given and n != "mass"}
             return command(reader=Reader(keywords), **given)
 
-        for option in reversed(options):
-            call = option(call)
-        return call
+        return together(*options)(call)
 
     return decorate
 

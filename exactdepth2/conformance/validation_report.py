@@ -22,7 +22,7 @@ from exactdepth2.learn.engine.batch import Batch
 from exactdepth2.proof.report_table import table
 from exactdepth2.rationals import brief, text
 
-JUNIT = FileKind.marked("report of validate", '<testsuite name="exactdepth2"')
+JUNIT = FileKind.marked("JUnit report", '<testsuite name="exactdepth2"')
 _MOST_ROWS, _MOST_INPUTS, _MOST_REASONS = 20, 10, 6
 _SIZES = ("N", "d", "P", "trials", "blocks")
 

@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, takewhile
-from statistics import mode
 from typing import NamedTuple
 
 from exactdepth2.data.grid import (
@@ -206,8 +205,8 @@ def _header_and_body(
     if not data:
         raise InputError(f"{source} has no rows; write each trial as a row of numbers")
     # Counted from below, so that a doubtful first row does not win a tie.
-    filled = mode(row.filled for row in reversed(data))
-    padded = mode(len(row.cells) for row in reversed(data))
+    filled = Counter(row.filled for row in reversed(data)).most_common(1)[0][0]
+    padded = Counter(len(row.cells) for row in reversed(data)).most_common(1)[0][0]
 
     def is_title(row: _TextRow) -> bool:
         is_short_row = len(row.cells) == padded and sum(map(is_value, row.cells)) > 1

@@ -6,7 +6,7 @@ distinct point.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from math import gcd, isqrt
+from math import isqrt
 from operator import itemgetter
 
 from flint import fmpz_mat
@@ -15,7 +15,7 @@ from exactdepth2.geometry.arrangement import Arrangement, input_range
 from exactdepth2.geometry.cells import labelled_in_order
 from exactdepth2.geometry.counting import cell_count
 from exactdepth2.geometry.lattice import integer_point, size, smallest_weights
-from exactdepth2.geometry.vectors import Vector
+from exactdepth2.geometry.vectors import Vector, primitive
 from exactdepth2.memory import require_room_for_numpy
 from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.progress import track
@@ -89,21 +89,16 @@ def _sums_of_rays(arrangement: Arrangement, bound: int) -> dict[int, Vector]:
     cramer = cramer_bound(arrangement.d, input_range(points))
     found = {}
     for label, cell in arrangement.labelled_cells():
-        vector = _reduced(cell.interior())
+        vector = primitive(cell.interior())
         if size(vector) > cramer:
             rays = [ray for ray in cell.rays if size(ray) <= cramer]
-            vector = _reduced(tuple(map(sum, zip(*rays, strict=True))))
+            vector = primitive(tuple(map(sum, zip(*rays, strict=True))))
             if size(vector) > bound:
                 searched = integer_point(points, label, cramer)
                 assert searched is not None, "every cell has weights within the Cramer bound"
                 vector = searched
         found[label] = vector
     return found
-
-
-def _reduced(direction: Vector) -> Vector:
-    divisor = gcd(*direction)
-    return direction if divisor == 1 else tuple([entry // divisor for entry in direction])
 
 
 def outputs_match(points: Iterable[Vector], weights_by_label: Mapping[int, Vector]) -> bool:

@@ -18,7 +18,6 @@ from exactdepth2.learn.engine.recording import EngineRecorder
 from exactdepth2.learn.engine.run import make_experts
 from exactdepth2.learn.examples import Example
 from exactdepth2.learn.flat_learner import FlatLearner
-from exactdepth2.learn.flat_learner import has_block as has_block
 from exactdepth2.learn.guarded import Guarded
 from exactdepth2.learn.record import (
     Census,

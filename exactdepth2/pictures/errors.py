@@ -1,7 +1,6 @@
 """An implementation's error on each trial, against the tolerance."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from math import inf
 from typing import NamedTuple, TypeAlias
 
@@ -10,11 +9,9 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from exactdepth2.pictures.style import BLUE, RED, LogAxis, count_trials, exponent, plain, styled
-from exactdepth2.rationals import rational
 
-Exact: TypeAlias = Fraction | fmpq
-Series: TypeAlias = tuple[str, Sequence[Exact | None], Exact | Sequence[Exact]]
-"""A name; errors by trial, None for a missing answer; and one tolerance, or one for each trial."""
+Series: TypeAlias = tuple[str, Sequence[fmpq | None], Sequence[fmpq]]
+"""A name, and by trial the errors and the tolerances. A missing answer's error is None."""
 
 _NAMED = ("#d55e00", "#009e73", "#cc79a7", "#e69f00", "#7b3294", "#8c510a", "#808000", "#333333")
 """The colours of the first few cases that fail."""
@@ -34,10 +31,7 @@ class _Case(NamedTuple):
 
 
 def _read(series: Series) -> _Case:
-    name, given, tolerance = series
-    errors = [None if error is None else abs(rational(error)) for error in given]
-    each = tolerance if isinstance(tolerance, Sequence) else [tolerance] * len(errors)
-    tolerances = list(map(rational, each))
+    name, errors, tolerances = series
     pairs = enumerate(zip(errors, tolerances, strict=True))
     return _Case(
         plain(name),

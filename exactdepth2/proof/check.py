@@ -12,7 +12,8 @@ from exactdepth2.learn.engine.attempts import attempts, extra_digits
 from exactdepth2.learn.engine.recording import TooWide
 from exactdepth2.learn.engine.run import make_experts
 from exactdepth2.learn.examples import Example
-from exactdepth2.learn.recorders import Recorder, has_block, recorder_for
+from exactdepth2.learn.flat_learner import has_block
+from exactdepth2.learn.recorders import Recorder, recorder_for
 from exactdepth2.learn.settings import Options, shows_settings
 from exactdepth2.learn.transfers import require_premises
 from exactdepth2.paper.networks import Gate, SignedNode

@@ -23,7 +23,7 @@ from exactdepth2.geometry.polyhedra import FastPolyhedron
 from exactdepth2.learn.engine.batch import Batch
 from exactdepth2.learn.engine.neuron import OutputNeuron
 from exactdepth2.learn.examples import Example, prepare
-from exactdepth2.learn.settings import Options, Settings, shows_settings
+from exactdepth2.learn.settings import NOT_FOR_BATCH, Options, Settings, shows_settings
 from exactdepth2.learn.transfers import require_premises
 from exactdepth2.paper import figure3, section4
 from exactdepth2.paper.algorithm import Pattern
@@ -85,7 +85,7 @@ class BatchReport(Verdicts):
         }
 
 
-@shows_settings(without=("range", "box", "neuron", "rule", "prior"))
+@shows_settings(without=NOT_FOR_BATCH)
 def check_batch(
     xs: Table | Iterable[Iterable[Number]],
     ys: Iterable[Number] | None = None,
@@ -105,11 +105,8 @@ def check_batch(
     """
     table = as_table(xs, ys, scale=scale, labelled=True)
     settings, examples = prepare(table, options, "batch")
-    m, digits, chances = (
-        integer(m, "the sample size m", least=1),
-        settings.digits,
-        _chances(table, masses),
-    )
+    m, digits = integer(m, "the sample size m", least=1), settings.digits
+    chances = _chances(table, masses)
     _require_enumerable(settings, len(examples), m)
     require_premises(settings.rule.transfer, settings.U, (y for _, y in examples))
     network, lower, _ = search_ahead(Case(settings, examples), chances).evidence.best

@@ -1,7 +1,6 @@
 """What the pictures show, read back from their artists and ticks."""
 
 import sys
-from fractions import Fraction
 from math import inf, log, log10
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,6 +8,7 @@ from xml.etree import ElementTree
 import matplotlib
 import numpy as np
 import pytest
+from flint import fmpq
 
 from exactdepth2 import Cells, InputError, Learner, check, plot
 from exactdepth2.pictures import cells, claims, errors, learning
@@ -182,9 +182,9 @@ def test_figures_at_the_ends_of_floats_are_drawn(tmp_path, monkeypatch):
 
 
 def test_one_series_is_judged_exactly():
-    tolerance = Fraction(1, 10**9)
-    given = [Fraction(0), tolerance, tolerance + tolerance**9, Fraction(1, 100)]
-    figure = errors.draw([("mine", given, tolerance)])
+    tolerance = fmpq(1, 10**9)
+    given = [fmpq(0), tolerance, tolerance + tolerance**9, fmpq(1, 100)]
+    figure = errors.draw([("mine", given, [tolerance] * 4)])
     (axes,) = figure.axes
     line, crosses, _ = axes.lines
     assert read_off(axes, line.get_ydata()) == pytest.approx([0, 1e-9, 1e-9, 0.01], abs=0)
@@ -194,17 +194,17 @@ def test_one_series_is_judged_exactly():
 
 
 def test_missing_and_huge_errors_and_a_tolerance_for_each_trial():
-    given = [None, Fraction(10**500), Fraction(10**500)]
-    (axes,) = errors.draw([("mine", given, [Fraction(0), Fraction(10**600), Fraction(1)])]).axes
+    given = [None, fmpq(10**500), fmpq(10**500)]
+    (axes,) = errors.draw([("mine", given, [fmpq(0), fmpq(10**600), fmpq(1)])]).axes
     ticks = tick_heights(axes)
     assert axes.lines[1].get_xydata().tolist() == [[1, ticks["∞ or\nmissing"]], [3, ticks["10⁵⁰⁰"]]]
 
 
 def test_many_series_are_divided_by_their_tolerances_and_names_stay_text(tmp_path):
-    right = [(f"right-{i}", [Fraction(i, 100)], Fraction(i)) for i in range(1, 191)]
-    wrong = [(f"_${i}^$<b>", [Fraction(0), Fraction(5000)], Fraction(5)) for i in range(10)]
+    right = [(f"right-{i}", [fmpq(i, 100)], [fmpq(i)]) for i in range(1, 191)]
+    wrong = [(f"_${i}^$<b>", [fmpq(0), fmpq(5000)], [fmpq(5)] * 2) for i in range(10)]
     with matplotlib.rc_context({"text.usetex": True}):
-        figure = errors.draw([*right, ("skipped", [], Fraction(1)), *wrong])
+        figure = errors.draw([*right, ("skipped", [], []), *wrong])
         shown = svg_text(figure, tmp_path)
     (axes,) = figure.axes
     ends = read_off(axes, [line.get_ydata()[-1] for line in axes.lines[:200]])
