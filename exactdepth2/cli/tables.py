@@ -54,7 +54,7 @@ class Reader:
 
 
 def _with_reader(*options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+    def decorate(command: Callable[..., Any]) -> Any:
         @wraps(command)
         def call(**given: Any) -> Any:
             keywords = {n: given.pop(n) for n in Picks._fields if n in given and n != "mass"}

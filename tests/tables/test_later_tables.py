@@ -167,11 +167,8 @@ def test_a_first_query_of_unseen_categories_is_never_dropped_as_a_header(command
     line, files = "run t --categories all --predict q --json", {"t": lines(WORDS)}
     assert "remove it, or give --no-header" in refusal(command(line, **files, q=UNSEEN_FIRST))
 
-    coded = {
-        "c": lines("0,1,1,0,1 / 1,0,0,1,0"),
-        "p": lines("0,0,0,0" + " / 0,1,1,0 / 1,0,0,1" * 3),
-    }
-    expected = ran(command("run c --predict p --json", **coded))["queries"]
+    coded, asked = lines("0,1,1,0,1 / 1,0,0,1,0"), lines("0,0,0,0" + " / 0,1,1,0 / 1,0,0,1" * 3)
+    expected = ran(command("run c --predict p --json", c=coded, p=asked))["queries"]
     assert ran(command(f"{line} --no-header"))["queries"] == expected
 
     named = f"{line} --header"
