@@ -104,8 +104,8 @@ class _Results:
 
     def save(self, path: str) -> None:
         self.learner.save(path, complete=not self.stop)
-        if self.stop:
-            rest = f"the examples from number {len(self.trials) + 1:,} on"
+        if self.table is not None and (left := self.table.grid.lines[len(self.trials) :]):
+            rest = f"{self.table.source} from line {left[0]:,} on"
             click.echo(f"The learner is saved. Resume it with {rest}.", err=True)
 
     def ask(self, queries: Table | None, count: int | None) -> None:

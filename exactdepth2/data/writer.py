@@ -90,12 +90,13 @@ def write(
     """Write one file, and give its name.
 
     Work that is not `complete` replaces no file but the one that it `continues`. It goes to
-    PATH.partial instead, and a note says so.
+    PATH.partial instead, or PATH.partial.partial if need be, and a note says so.
     """
     name = given = os.fspath(path)
     with _signals_held():
-        is_continued = continues is not None and _identity(continues) == _identity(path)
-        if not (complete or is_continued) and os.path.isfile(path) and os.path.getsize(path):
+        while not complete and os.path.isfile(name) and os.path.getsize(name):
+            if continues is not None and _identity(continues) == _identity(name):
+                break
             name += ".partial"
         _replace({name: _encoded(content)}, kind)
         if name != given:

@@ -67,9 +67,15 @@ def test_a_run_that_is_stopped_replaces_the_learner_that_it_continues(command):
     files = {"t": table, "first": "a,y\n1,1\n", "more": "a,y\n2,0\n3,1\n", "rest": "a,y\n3,1\n"}
     command("run first -P 3 -C 0 --max-blocks 3 --save kept", **files)
     result = command("run more --resume kept --save kept")
-    assert (result.status, "from number 2 on" in result.err) == (3, True)
+    assert (result.status, "more from line 3 on" in result.err) == (3, True)
     whole = command("run t -C 0 --json").json["total_loss"]
     assert command("run rest --resume kept --max-blocks 9 --json").json["total_loss"] == whole
+
+
+def test_the_line_to_resume_from_counts_the_rows_left_out(command, interrupt):
+    interrupt("Learning", 2)
+    result = command("run t --skip-missing --save kept", t="a,y\n1,1\nNA,0\n\n2,0\n?,1\n3,1\n")
+    assert "with t from line 7 on" in result.err
 
 
 @pytest.mark.parametrize(("stop", "status"), [(KeyboardInterrupt, 130), (LimitError, 3)])
@@ -82,7 +88,7 @@ def test_a_stopped_run_replaces_no_other_learner(command, interrupt, start, stop
     result = command(f"run t {start} --save kept")
     assert (result.status, Path("kept").read_text()) == (status, finished)
     assert "is in kept.partial" in result.err
-    assert "with the examples from number 2 on" in result.err
+    assert "with t from line 3 on" in result.err
     assert Learner.load("kept.partial").trials == earlier + 1
     command(f"run t {start} --save new")
     assert Learner.load("new").trials == earlier + 1

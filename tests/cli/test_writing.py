@@ -95,6 +95,16 @@ def test_stopped_work_does_not_replace_finished_work(run, interrupt, line, phase
     assert Path("new").read_text() == Path("out.partial").read_text() != finished
 
 
+def test_stopped_work_does_not_replace_other_stopped_work(run, interrupt):
+    run("run data --save out")
+    for trials in (2, 1):
+        interrupt("Learning", trials)
+        run("run data --save out")
+    assert [Learner.load(f"out{'.partial' * n}").trials for n in range(3)] == [3, 2, 1]
+    run("run data --resume out.partial --save out")
+    assert [Learner.load(f"out{'.partial' * n}").trials for n in range(3)] == [3, 2 + 1, 1]
+
+
 def test_a_stopped_run_replaces_the_learner_that_it_continues(run, interrupt):
     run("run data --save out")
     interrupt("Learning", 2)
