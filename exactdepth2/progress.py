@@ -1,5 +1,6 @@
-"""What long work tells whoever is watching. The commands watch; in Python nothing is shown."""
+"""What long work tells whoever is watching. The commands watch; Python only warns."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,6 +15,9 @@ class Watcher:
 
     def note(self, message: str) -> None:
         pass
+
+    def warn(self, message: str) -> None:
+        warnings.warn(message, stacklevel=3)
 
 
 _watcher = ContextVar("watcher", default=Watcher())  # noqa: B039
@@ -36,3 +40,9 @@ def track(items: Sequence[T], heading: str) -> Iterable[T]:
 def note(message: str) -> None:
     """Say something that is no part of the result, such as how long the work may take."""
     _watcher.get().note(message)
+
+
+def warn(messages: Iterable[str]) -> None:
+    """Of choices that change the result, and may not be what was meant."""
+    for message in messages:
+        _watcher.get().warn(message)

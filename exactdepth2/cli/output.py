@@ -114,6 +114,8 @@ class Terminal(Watcher):
     def note(self, message: str) -> None:
         click.echo(message, err=True)
 
+    warn = note
+
 
 def status_for(stop: BaseException) -> Status:
     if isinstance(stop, KeyboardInterrupt):

@@ -24,7 +24,7 @@ from exactdepth2.data.grid import (
     is_value,
     unquoted,
 )
-from exactdepth2.errors import InputError, LimitError
+from exactdepth2.errors import InputError, LimitError, shown
 
 _SAMPLE = 200
 """The separator and the width are judged by this many rows."""
@@ -252,6 +252,10 @@ def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
                 for_data += 1
             elif any(map(is_value, under)):  # a word above numbers outweighs all else
                 for_names += len(cells) if _is_name(cell) else 0
+                if _is_name(cell) and all(map(is_value, under)) and any(map(is_value, cells)):
+                    place = f"{source}, row {first.line}, column {column + 1}"
+                    hint = "mend it, or if this row is names, give --header, and if not --no-header"
+                    raise TableError(f"{place}: {shown(cell)} is not a number", hint, header=True)
             elif all(is_datum(other) or other.lower() in MISSING for other in under):
                 for_names += _is_name(cell)
             else:  # a word above other words proves little, even if it alone occurs only once
@@ -272,6 +276,8 @@ def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
 def _is_numbered(cells: list[str], below: list[list[str]]) -> bool:
     """Whether a row starts 0, 1, 2, which is what pandas calls columns that have no names."""
     numbers = list(takewhile(is_value, cells if cells[0] else cells[1:]))
+    if len(numbers) > 3 and numbers[-1] == "0":  # a series that was joined on starts again
+        numbers.pop()
     # A shorter one is too likely to be data, unless the rows below write even integers as 3.0.
     columns = zip(*below[:_SAMPLE], strict=False)
     has_floats = any(

@@ -102,7 +102,8 @@ def _labels(ys: object) -> list[object]:
 def _entries(values: Any, name: str) -> tuple[list[Hashable] | None, list[object]]:
     """The keys, if it has any, and the entries of a list, a record, a series or an array."""
     if isinstance(values, list | tuple):
-        return None, list(values)
+        keys = getattr(values, "_fields", ())  # of a named tuple, which calls an unfit name _0
+        return list(keys) if keys and all(key[0] != "_" for key in keys) else None, list(values)
     if (fields := _fields(values)) and values.shape == ():
         return list(fields), [values[field] for field in fields]
     if is_plain_array(values):
@@ -122,6 +123,8 @@ def _as_frame(xs: Any, name: str) -> Any:
     import narwhals
 
     try:
+        if hasattr(xs, "__arrow_c_stream__") and hasattr(xs, "column_names"):  # also a batch
+            return narwhals.from_arrow(xs, backend="pyarrow")
         frame = narwhals.from_native(xs, pass_through=True)
     except narwhals.exceptions.DuplicateError:
         raise InputError(f"two columns of {name} have one name; rename one") from None

@@ -175,7 +175,9 @@ class Layout(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")  # the name that pandas gives an index on a second save
-_COUNTER = re.compile(r"(?i:(.*[_. ])?(id|idx|index)|row(id|names?)?|no\.?|nr\.?)|.*[a-z]I[dD]")
+_COUNTER = re.compile(
+    r"(?i:(.*[_. ])?(id|idx|index)|row(id|names?)?|no\.?|nr\.?)|.*[a-z]I[dD]|level_0|\.\.\.1"
+)
 
 
 class Picks(NamedTuple):
@@ -227,7 +229,7 @@ def first_roles(grid: Grid, picks: Picks, labelled: bool) -> Roles:
 
 
 def _require_no_index(grid: Grid, inputs: list[int]) -> None:
-    if not (names := grid.names) or grid.format == "python":
+    if not (names := grid.names):
         return
 
     def is_index(column: int) -> bool:

@@ -43,7 +43,8 @@ class Table:
 
     @property
     def xs(self) -> list[list[Fraction]]:
-        return [list(map(fraction, x)) for x in self.patterns]
+        """In the table's own units, which are those that its learner takes."""
+        return [[fraction(value / self.scale) for value in x] for x in self.patterns]
 
     @property
     def ys(self) -> list[Fraction]:

@@ -77,8 +77,7 @@ def read_table(
     progress.note(f"Read {table}.")
     if isinstance(picks.scale, str) and like is None:
         progress.note(f"--scale auto multiplies the inputs by {brief(table.scale)}.")
-    for note in table.notes:
-        progress.note(note)
+    progress.warn(table.notes)
     return table
 
 
@@ -109,7 +108,7 @@ def as_table(
     if like is None or like in (xs.layout, xs.like):
         return xs
     flags: dict[str, Any] = {**own.flags, "positive": own.positive, "scale": xs.layout.scale}
-    return _table_of(xs.grid, Picks(**flags), like, labelled)
+    return _from_python(xs.grid, Picks(**flags), like, labelled)
 
 
 def as_row(x: Any, y: object = None, *, like: Layout, labelled: bool = False) -> Table:
@@ -117,7 +116,7 @@ def as_row(x: Any, y: object = None, *, like: Layout, labelled: bool = False) ->
     if labelled and y is None:
         raise InputError("y: None is not a number")
     x, N = x.tolist() if is_plain_array(x) else x, len(like.categories)
-    if isinstance(x, list | tuple) and len(x) == N and not (any(like.categories) or like.positive):
+    if type(x) in (list, tuple) and len(x) == N and not (any(like.categories) or like.positive):
         cells = list(map(cell_text, [*x, y] if labelled else x))
         with suppress(InputError, LimitError):  # usual, and quick; the long way names the cell
             row = list(map(values.plain_number, cells))
@@ -151,10 +150,12 @@ def _as_flag(picks: str | Iterable[str | int] | None) -> str | None:
 
 def _from_python(grid: Grid, picks: Picks, like: Layout | None, labelled: bool) -> Table:
     try:
-        return _table_of(grid, picks, like, labelled)
+        table = _table_of(grid, picks, like, labelled)
     except TableError as error:
         hint = "".join(f", or use read_table with {keyword}" for keyword in error.remedy)
         raise InputError(f"{error.problem}; mend it{hint}") from None
+    progress.warn(table.notes)
+    return table
 
 
 def _read_or_refuse(read: Callable[[Picks], Table], picks: Picks, advise: Collection[str]) -> Table:

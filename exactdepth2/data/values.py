@@ -31,6 +31,7 @@ from exactdepth2.rationals import rational
 
 _SAVED_FLOAT = re.compile(r"-?\d\.\d{18}e[-+]\d+")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}([.,'’_\s]\d{3})+([.,]\d+)?")
+_AMOUNT = re.compile(_THOUSANDS.pattern + r"|-?[$€£] ?-?[\d.,]+|-?[\d.,]+ ?[%€]")
 _DECIMAL_OR_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -87,12 +88,19 @@ def patterns(grid: Grid, inputs: Sequence[int], layout: Layout) -> tuple[list[Pa
         names = {cell: category_of(cell, values, grid) for cell in dict.fromkeys(cells)}
         codes = {cell: tuple([on if v == names[cell] else off for v in values]) for cell in names}
         parts.append([codes[cell] for cell in cells])
-        if unseen := [c for c in names if names[c] is None and not grid.is_missing(c)]:
+        keys = Counter(map(loosely, values))
+        unseen = [cell for cell in names if names[cell] is None and not grid.is_missing(cell)]
+        if respelt := [cell for cell in unseen if loosely(cell) in keys]:
+            place, cell = grid.first([column], respelt)
+            raise InputError(
+                f"{place}: {shown(cell)} may be a new category, or one of {listed(values)}; "
+                "spell it as the first table did, or rename it"
+            )
+        if unseen:
             notes.append(
                 f"Note: in {grid.source}, column {shown(grid.name(column))} has values that the "
                 f"learner has not seen, which set none of its inputs: {listed(unseen)}."
             )
-        keys = Counter(map(loosely, values))
         if column not in grid.declared and (alike := [v for v in values if keys[loosely(v)] > 1]):
             notes.append(f"Note: {listed(alike)} look alike, but each is a category of its own.")
     return [tuple(chain(*row)) for row in zip(*parts, strict=True)], notes
@@ -126,7 +134,7 @@ def holds_words(grid: Grid, column: int) -> bool:
     if are_numbers(grid, column):
         return False
     cells = grid.spellings(column)
-    words = {cell for cell in cells if not (is_value(cell) or _THOUSANDS.fullmatch(cell))}
+    words = {cell for cell in cells if not (is_value(cell) or _AMOUNT.fullmatch(cell))}
     count = sum(cell in words for cell in grid.cells(column))
     return column in grid.declared or len(words) == len(cells) or count > 1 + len(grid.rows) // 10
 
@@ -235,8 +243,8 @@ def _require_numbers(grid: Grid, column: int) -> None:
     for t, cell in enumerate(grid.cells(column)):
         if not (is_value(cell) or (are_answers and cell.lower() in ANSWERS)):
             hint = "mend it or remove the row"
-            if _THOUSANDS.fullmatch(cell):
-                hint = "remove its thousands separators"
+            if _AMOUNT.fullmatch(cell):
+                hint = "remove its thousands separators, or its unit"
             elif t == 0 and grid.format == "csv" and not grid.names:
                 hint += ", or if this row is names, give --header"
             raise InputError(

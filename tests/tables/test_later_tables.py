@@ -159,6 +159,26 @@ def test_a_category_that_was_never_seen_sets_no_input(command):
     assert ran(result)["queries"] == ran(command("run coded --predict none --json"))["queries"]
 
 
+def test_python_is_warned_of_a_category_that_was_never_seen():
+    learner = Learner.fit(read_table(pd.DataFrame({"c": [*"rg"], "y": [1, 0]}), categories="c"))
+    with pytest.warns(UserWarning, match="set none of its inputs: 'b'"):
+        assert learner.predict(["b"]) == Learner.fit([[0, 1], [1, 0]], [1, 0]).predict([0, 0])
+
+
+@pytest.mark.parametrize(("first", "later"), [("1", "1.0"), ("red", "Red")])
+def test_another_spelling_of_a_category_is_refused(command, first, later):
+    command("run t --categories k --save kept", t=lines(f"k,y / {first},1 / 2,0"))
+    result = command("run more --resume kept", more=lines(f"k,y / {later},1"))
+    assert "spell it as the first table did" in refusal(result)
+
+
+def test_named_tuples_are_matched_by_name():
+    table = frame(["a", "b"], ROWS)
+    learner, swapped = Learner.fit(table, YS), list(table[["b", "a"]].itertuples(index=False))
+    assert learner.predict_many(swapped) == learner.predict_many(ROWS)
+    assert learner.predict(swapped[0]) == learner.predict(ROWS[0])
+
+
 WORDS = "red,big,1 / blue,small,0"
 UNSEEN_FIRST = lines("green,huge" + " / red,big / blue,small" * 3)
 

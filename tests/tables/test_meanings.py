@@ -26,6 +26,33 @@ def read(tmp_path):
     return read
 
 
+@pytest.mark.parametrize(
+    ("header", "keywords"),
+    [("0,1,2,0", {}), ("0,1,2,target", {"positive": 1}), ("2019,2020,2021,won", {"positive": 1})],
+)
+def test_a_header_that_is_mostly_numbers_is_not_learnt(read, header, keywords):
+    text = f"{header} / 3,4,1,1 / 2,1,0,-1"
+    with pytest.raises(InputError, match="it works with --header"):
+        read(text, **keywords)
+    assert read(text, header=True, **keywords).xs == [[3, 4, 1], [2, 1, 0]]
+
+
+@pytest.mark.parametrize("name", ["Unnamed: 0", "index", "level_0", "...1"])
+def test_a_frames_index_is_not_learnt(name):
+    frame = pd.DataFrame({name: [0, 1, 2], "a": [5, 3, 1], "y": [1, 0, 1]})
+    with pytest.raises(InputError, match="may be an index"):
+        read_table(frame)
+    with pytest.raises(InputError, match="may be an index"):
+        check(frame[[name, "a"]], frame["y"])
+    assert read_table(frame, columns="a").xs == [[5], [3], [1]]
+
+
+@pytest.mark.parametrize("cells", [("50%", "20%"), ("$50", "$20"), ("5 €", "2 €")])
+def test_amounts_are_not_offered_as_categories(read, cells):
+    with pytest.raises(InputError, match=r"or its unit$"):
+        read("a,y / {},1 / {},0".format(*cells))
+
+
 GENOTYPES, CODES = "1,AA / 2,Aa / 3,aa", "1,1.1 / 2,1.10 / 3,2"
 
 

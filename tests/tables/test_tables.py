@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactdepth2 import InputError, LimitError, limits, read_table
+from exactdepth2 import InputError, Learner, LimitError, limits, read_table
 
 read_points = partial(read_table, labelled=False)
 
@@ -95,7 +95,6 @@ def test_every_ordinary_form_gives_the_same_numbers(form):
         ("# id,n,t,y\n# a note\nx,6.1,3,1\nx,-2,0.25,0\nx,0,12,1\n", {"columns": "2,3"}),
         ("# old,1,2,3\nid,a,b,y\nx,6.1,3,1\nx,-2,0.25,0\nx,0,12,1\n", {"columns": "a,b"}),
         ('"see\n# 2",6.1,3,1\nx,-2,0.25,0\nx,0,12,1\n', {"columns": "2,3"}),
-        ("0.61,0.3,1\n-0.2,0.025,0\n0,1.2,1\n", {"scale": Fraction(10)}),
     ],
 )
 def test_flags_pick_the_same_numbers(text, flags):
@@ -119,6 +118,13 @@ def test_flags_pick_the_same_numbers(text, flags):
 )
 def test_narrow_tables_of_points(text, points):
     assert read(text, read_points).xs == list(map(list, points))
+
+
+def test_a_tables_rows_can_be_given_back_to_its_learner():
+    table = read("0.1,1\n0.3,0\n", scale=10)
+    by_hand = Learner.fit([[1], [3]], [1, 0], range=100).predict([1])
+    assert table.xs == [[Fraction(1, 10)], [Fraction(3, 10)]]
+    assert Learner.fit(table, range=100).predict(table.xs[0]) == by_hand
 
 
 @pytest.mark.parametrize(
@@ -196,7 +202,7 @@ def test_predictions_may_all_be_nan(command, header, cells):
 
 def test_the_limit_on_digits_counts_the_scale_that_auto_finds(monkeypatch):
     monkeypatch.setattr(limits, "TABLE_DIGITS", 200)
-    assert read("1e-90,1\n1,1\n", scale="auto").xs == [[1], [10**90]]
+    assert read("1e-90,1\n1,1\n", scale="auto").scale == 10**90
     with pytest.raises(LimitError, match="200 digits"):
         read("1e-90,1\n" + "1,1\n" * 3, scale="auto")
 
