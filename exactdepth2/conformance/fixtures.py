@@ -255,8 +255,8 @@ def fixtures(
     """Write the suite to `folder`, with its schema and manifest. Choose cases as for `validate`."""
     declare(folders=[(folder, FIXTURE, ())])
     choice, seed = Choice.read(model, transfer, variant, fan_in), integer(seed, "the seed")
-    if not (cases := list(Selection(choice, hard=True, seed=seed).cases("Solving"))):
-        raise InputError(f"no case is of the kind chosen: {' '.join(choice.flags())}")
+    cases = list(Selection(choice, hard=True, seed=seed).cases("Solving"))
+    choice.require_met(cases)
     write_cases(folder, track(cases, "Writing"))
     settings = {"seed": json_integer(seed), **choice.to_json()}
     return FixturesWritten(settings, os.fspath(folder), {case.id: case.hazards for case in cases})

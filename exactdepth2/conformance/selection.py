@@ -78,6 +78,13 @@ class Choice(NamedTuple):
     def allows(self, traits: Traits) -> bool:
         return all(v in values or not values for v, values in zip(traits, self, strict=True))
 
+    def require_met(self, cases: Iterable[Fixture]) -> None:
+        """A value that chose no case would seem to have been tested."""
+        traits = [Traits.of(case.problem) for case in cases]
+        unmet = ([v for v in own if all(t[i] != v for t in traits)] for i, own in enumerate(self))
+        if flags := Choice(*map(tuple, unmet)).flags():
+            raise InputError(f"no case is of the kind chosen: {' '.join(flags)}")
+
     def to_json(self) -> dict[str, object]:
         return {name: list(values) for name, values in self._asdict().items() if values}
 
@@ -95,8 +102,13 @@ def words(given: Several, noun: str, known: Sequence[str] = ()) -> tuple[str, ..
     return found
 
 
-def pins(passed: set[Traits], declined: set[Traits], level: int = 0) -> list[list[str]]:
+def pins(passed: set[Traits], declined: set[Traits]) -> list[list[str]]:
     """Sets of flags that between them choose all of `passed`, and none of `declined`."""
+    chosen = {c: set(filter(c.allows, passed)) for c in _choices(passed, declined, 0)}
+    return [c.flags() for c in chosen if not any(chosen[c] < more for more in chosen.values())]
+
+
+def _choices(passed: set[Traits], declined: set[Traits], level: int) -> list[Choice]:
     if not passed:
         return []
     columns = ({traits[i] for traits in passed} for i in range(len(Traits._fields)))
@@ -105,10 +117,10 @@ def pins(passed: set[Traits], declined: set[Traits], level: int = 0) -> list[lis
         for name in ("variant", "d", "transfer"):  # A flag that rules nothing out is left out.
             wider = choice._replace(**{name: ()})
             choice = choice if any(map(wider.allows, declined)) else wider
-        return [choice.flags()]
+        return [choice]
     values = sorted({traits[level] for traits in passed}, key=str)
     parts = ({traits for traits in passed if traits[level] == value} for value in values)
-    return [pin for part in parts for pin in pins(part, declined, level + 1)]
+    return [choice for part in parts for choice in _choices(part, declined, level + 1)]
 
 
 def draw_chosen(dice: Dice, choice: Choice, level: int = 0) -> tuple[str, Problem]:

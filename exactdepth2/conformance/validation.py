@@ -88,6 +88,8 @@ def validate(
             report.other_errors["end-of-input"] = str(error)
     if not report.results:
         raise InputError("no case was chosen", "check `model` and the like; hard cases need `hard`")
+    if report and not fuzz:
+        choice.require_met(played.case for played in report.results)
     return report
 
 

@@ -129,6 +129,8 @@ class Validation:
         if declined and passed:
             lines.append("To make a skip a failure, pin what passed, with one run for each line:")
             lines += [f"  {' '.join(flags)}" for flags in passed]
+        elif declined and self.counts["passed"]:
+            lines.append("It passed other cases of the same kinds, so only --id can pin those.")
         return "\n".join([*lines, self._summary()])
 
     def faults(self) -> Iterator[str]:

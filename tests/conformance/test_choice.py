@@ -47,6 +47,25 @@ def test_a_skip_fails_only_if_the_case_was_chosen(tmp_path):
     assert 'failures="1"' in (tmp_path / "report.xml").read_text()
 
 
+def test_a_chosen_value_that_has_no_case_is_refused():
+    with pytest.raises(InputError, match=r"kind chosen: -d 5$"):
+        validate(exact, id=QUICK, transfer="tanh", fan_in=[2, 5])
+
+
+def test_no_line_of_flags_repeats_or_is_within_another():
+    report = validate(only(d=[2], profile=["corrected"], monotone=[False]), id=QUICK).to_dict()
+    assert sorted(map(" ".join, report["declined"])) == [
+        "--model depth2 --variant printed",
+        "--model depth2 -d 1",
+        "--model neuron",
+    ]
+
+
+def test_a_kind_that_was_declined_in_part_is_said_to_be():
+    report = validate(only(N=[1]), id=["neuron-tanh-one-input", "neuron-tanh-short"])
+    assert "only --id can pin those" in str(report)
+
+
 @pytest.mark.parametrize(
     ("make", "pins"),
     [
