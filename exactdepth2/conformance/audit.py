@@ -24,9 +24,9 @@ from exactdepth2.learn.settings import Options, Settings, shows_settings
 from exactdepth2.memory import require_memory
 from exactdepth2.paper.algorithm import Pattern, TrialSteps, WeightedBlock
 from exactdepth2.paper.networks import Gate, SignedNode
-from exactdepth2.paper.reals import Rational, Real, ln
+from exactdepth2.paper.reals import Rational, Real, ln, sign
 from exactdepth2.paper.transfers import ARCTAN, LOGISTIC, TANH, TransferFunction
-from exactdepth2.precision import ONE, ZERO
+from exactdepth2.precision import ONE, ZERO, decide
 from exactdepth2.progress import track
 from exactdepth2.proof.case import Against, Case, read_case
 from exactdepth2.proof.check import check_case
@@ -38,6 +38,7 @@ from exactdepth2.stops import keeping
 
 _NEAR_THE_END = fmpq(1, 2**54)
 """A prediction at an end of φ's range is taken to be this far inside, as a double may hide."""
+_ENDS = {LOGISTIC: (0, 1), TANH: (-1, 1)}
 _JUDGING_BYTES = 5_000
 """For each block: what judging the trials takes, beyond holding their lists."""
 _FROM_LOSSES_ALONE = ("theorem-3.2", "volume-bound", "neuron-bound", "lemma-3.3")
@@ -94,7 +95,7 @@ def loss_bound(problem: Problem, values: Sequence[fmpq | None], digits: int) -> 
     name = "neuron-bound" if case.settings.neuron else "theorem-3.2"
     run = ClientRun(case.settings, TIGHTEST)
     try:
-        run.trials += (ClientTrial(run.admitted(value), {}, {}) for value in values)
+        run.trials += (ClientTrial(v, {}, {}) for v in map(run.admitted, values, problem.ys))
         # The search for L_opt can cost far more than the run, and L_opt ≥ 0 often suffices.
         claim = check_case(case, source=run, evidence=NO_EVIDENCE).claims[name]
         if claim.verdict == "holds":
@@ -122,11 +123,10 @@ class ClientRun:
             self.first = self._labelled(protocol.blocks(ask, self.settings), 0)
         before, listed = self.first, 0
         played = protocol.trials(ask, problem, bool(self.first))
-        for x, (y_hat, split, after) in zip(
-            track(problem.xs, "Running the client"), played, strict=True
-        ):
+        examples = track(problem.examples, "Running the client")
+        for (x, y), (y_hat, split, after) in zip(examples, played, strict=True):
             require_memory(limits.NUMPY_BYTES + _JUDGING_BYTES * len(after))
-            trial = ClientTrial(self.admitted(y_hat), {}, {})
+            trial = ClientTrial(self.admitted(y_hat, y), {}, {})
             if after and (self.settings.neuron or cuts(after) != len(self.kept)):
                 trial = ClientTrial(y_hat, self._split(before, split, after), after)
                 self.kept[len(self.trials)], before, listed = x, after, listed + 2 * len(after)
@@ -137,12 +137,19 @@ class ClientRun:
                 )
             self.trials.append(trial)
 
-    def admitted(self, prediction: fmpq | None) -> fmpq:
+    def admitted(self, prediction: fmpq | None, y: fmpq) -> fmpq:
         if prediction is None:
             raise ClientError("a prediction is not a finite number")
         if not admits(self.settings, prediction):
             labels = self.settings.rule.transfer.labels
             raise ClientError(f"the prediction {brief(prediction)} is not {labels}")
+        transfer, room = self.settings.rule.transfer, max(self.tolerance, _NEAR_THE_END)
+        is_at_an_end = prediction != y and prediction in _ENDS.get(transfer, ())
+        if is_at_an_end and decide(lambda _: sign(1 - transfer.phi(self.settings.U) - room) > 0):
+            raise ClientError(
+                f"the prediction {prediction} has an infinite loss on the label {brief(y)}, and no "
+                "sum within U is rounded to it"
+            )
         return prediction
 
     def _labelled(self, listing: Listing, length: int) -> Listing:

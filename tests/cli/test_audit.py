@@ -41,6 +41,16 @@ def audit(command):
     return run
 
 
+def test_a_certain_and_wrong_prediction_is_taken_for_a_rounded_one_only_at_a_large_norm(audit):
+    certain = "reply = {'prediction': 0} if op == 'predict' else {'ok': True}"
+    result = audit(after=certain, data="1,0\n2,1\n")
+    assert (result.status, "trial 2, the prediction 0 has an infinite" in result.err) == (
+        2,
+        True,
+    )
+    assert audit("-U 40", after=certain, data="1,0\n2,1\n").status == 0
+
+
 def others(result):
     assert "Error" not in result.err
     claims = result.json["claims"].items()
@@ -119,7 +129,7 @@ def test_a_client_without_blocks_is_judged_on_its_losses(audit):
         return audit("--json -U 1/2 -d 1", after=after, data="1,1\n" * 9)
 
     assert (run(0.5).status, others(run(0.5))["5"]) == (0, "not-applicable")
-    assert others(run(0))["theorem-3.2"] == 1
+    assert others(run(1e-16))["theorem-3.2"] == 1
 
 
 @pytest.mark.parametrize(
