@@ -1180,7 +1180,7 @@ def main(folder: str) -> int:
     sys.set_int_max_str_digits(0)
     path = Path(folder, "certificate.json")
     try:
-        require(path.is_file(), "there is no file of that name in the folder", Unreadable)
+        require(path.is_file(), f"{folder!r} is not a folder with that file", Unreadable)
         with path.open("rb") as file:
             status, text = 0, "\n".join(confirm(*read(file.read(MOST_BYTES + 1))))
     except Rejected as cause:

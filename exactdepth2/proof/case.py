@@ -8,16 +8,14 @@ from exactdepth2.data.json_files import json_at
 from exactdepth2.data.tables import Table, as_table
 from exactdepth2.data.text import FileName
 from exactdepth2.errors import InputError, shown
-from exactdepth2.learn.examples import (
-    Example,
-    prepare,
-)
+from exactdepth2.learn.examples import Example, prepare
 from exactdepth2.learn.settings import Options, Settings, read_constants, read_digits
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.networks import Network
+from exactdepth2.progress import warn
 from exactdepth2.proof.smooth import Comparator, read_comparator
 from exactdepth2.proof.verdicts import CLAIMS
-from exactdepth2.rationals import Number
+from exactdepth2.rationals import Number, brief
 
 Against: TypeAlias = Mapping[str, object] | FileName
 OwnClaim: TypeAlias = Callable[[Any], tuple[Any, str, Any] | None]
@@ -66,6 +64,8 @@ def read_case(
     resolved, examples = prepare(table, settings, model, all_cells=True)
     with json_at(against) as document:
         given = None if against is None else read_comparator(document, resolved, examples)
+    if given and table.scale != 1:
+        warn([f"Note: the network is given the inputs times the scale, {brief(table.scale)}."])
     return Case(
         resolved,
         examples,

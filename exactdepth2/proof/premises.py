@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from exactdepth2.errors import shortened
 from exactdepth2.learn.networks import is_in_box
 from exactdepth2.paper.algorithm import Constants
 from exactdepth2.paper.lemmas import paper_box
 from exactdepth2.paper.networks import Gate, Network, SignedNode, Wire, expansion, norm
 from exactdepth2.paper.reals import Rational, ratio
 from exactdepth2.paper.theorems import Parameters
+from exactdepth2.rationals import brief
 
 NO_CONSTANTS = "no a and b are known for this rate and norm; `constants` tests your own"
 _MOST_SUMS = 100_000
@@ -24,7 +24,7 @@ def expand(network: Network, p: Parameters) -> dict[SignedNode, Rational]:
 def unmet_by_comparator(network: Network, p: Parameters) -> str:
     """For D to be defined."""
     if norm(network) > p.U:
-        return f"the comparator's norm, {shortened(norm(network))}, is over U = {shortened(p.U)}"
+        return f"the comparator's norm, {brief(norm(network))}, is over U = {brief(p.U)}"
     if p.rule.is_monotone and any(u < 0 for _, u in network):
         return "the monotone Winnow needs a comparator with no negative output weight"
     if not is_in_box(network, p):
@@ -36,7 +36,7 @@ def unmet_separation(z_stars: Sequence[Rational], p: Parameters) -> str:
     """For Winnow's a and b."""
     for trial, z in enumerate(z_stars, 1):
         if p.rule.delta is not None and abs(z - 1) < p.rule.delta:
-            return f"on trial {trial} the comparator's sum, {shortened(z)}, is within δ of 1"
+            return f"on trial {trial} the comparator's sum, {brief(z)}, is within δ of 1"
     return ""
 
 

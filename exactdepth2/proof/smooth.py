@@ -205,7 +205,7 @@ def _read(document: Any, settings: Settings) -> tuple[Network, list[_SmoothNode]
                 shapes[i] = denominator, _corners(node["activation"])
             nodes[i] = {key: node[key] for key in node if key != "activation"}
             nodes[i]["weights"] = [int((c * denominator).p) for c in weights]
-        elif _looks_smooth(node):
+        elif _looks_smooth(node) or (isinstance(node, Mapping) and "transfer" in node):
             raise InputError(f'node {i + 1}: spell its key "activation", in small letters')
     plain, smooth = [], []
     for i, (gate, u) in enumerate(network_from_json({**document, "nodes": nodes}, settings)):
@@ -219,7 +219,7 @@ def _read(document: Any, settings: Settings) -> tuple[Network, list[_SmoothNode]
 def _looks_smooth(part: object) -> bool:
     """Unknown keys are ignored, so a misspelt one would silently make threshold nodes."""
     keys = [str(key).lower() for key in part] if isinstance(part, Mapping) else []
-    return bool(get_close_matches("activation", keys, cutoff=0.8))
+    return bool(get_close_matches("activation", [key[:10] for key in keys], cutoff=0.8))
 
 
 def _corners(activation: Any) -> _Corners | None:

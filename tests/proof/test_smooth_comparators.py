@@ -6,7 +6,7 @@ from fractions import Fraction
 import mpmath
 import pytest
 
-from exactdepth2 import check
+from exactdepth2 import InputError, check
 from exactdepth2.testing import audit
 from tests.reference import real
 
@@ -76,3 +76,23 @@ def test_an_audit_takes_one_too():
 
     report = audit(lambda _: Stubborn(), XS, YS, against=network("logistic"))
     assert is_near(report.comparator_loss, *losses(mpmath.sigmoid))
+
+
+NODE = {"inputs": [0], "weights": [-3, 2], "output": 40}
+
+
+def test_a_norm_over_u_is_given_as_a_decimal():
+    """The stand-in's steps add up to 40·logistic(1)."""
+    report = check([[1], [2]], [0, 1], against={"nodes": [NODE | {"activation": "logistic"}]})
+    assert "norm, about 29.2423, is over U = 4" in report.claims["1"].note
+
+
+@pytest.mark.parametrize("key", ["activation_function", "transfer"])
+def test_another_name_for_the_activation_is_refused(key):
+    with pytest.raises(InputError, match='spell its key "activation"'):
+        check([[1], [2]], [0, 1], against={"nodes": [NODE | {key: "logistic"}]})
+
+
+def test_a_scale_is_said_to_apply_to_the_network():
+    with pytest.warns(UserWarning, match="the inputs times the scale, 10"):
+        check([[0.1], [0.2]], [0, 1], scale=10, against={"nodes": [NODE]})
