@@ -210,7 +210,7 @@ def measure(journal, path, seed, size, deadline):
     for line, source in sample[:size]:
         if line not in ours and time.monotonic() > deadline:
             return None
-        fates[line] = remembered(line, lambda source=source: fate(source, cases, seconds))
+        fates[line] = tuple(remembered(line, lambda source=source: fate(source, cases, seconds)))
     return fates
 
 
