@@ -9,12 +9,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryFile
 from typing import Any
 
 HERE = Path(__file__).parents[1]
 _RESULTS = ("trials", "total_loss", "blocks", "cells")
 """What two versions must agree on, where they print it."""
+_TIMER = """
+import os, sys
+_, status, used = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", used.ru_utime + used.ru_stime, used.ru_maxrss, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+"""A process's peak memory starts at its parent's, so the parent must be small."""
 
 
 @dataclass(frozen=True)
@@ -70,28 +76,17 @@ def ours(*arguments: object, **options: Any) -> Cost:
 
 def _once(folder: Path, arguments: Sequence[object], table: bytes) -> Cost:
     # -P keeps the current folder off the path, so the package comes from `folder`.
-    command = [sys.executable, "-P", *map(str, arguments)]
+    command = [sys.executable, "-S", "-c", _TIMER, sys.executable, "-P", *map(str, arguments)]
     environment = os.environ | {"PYTHONPATH": str(folder), "OPENBLAS_NUM_THREADS": "1"}
-    with TemporaryFile() as given, TemporaryFile() as printed, TemporaryFile() as said:
-        given.write(table)
-        given.seek(0)
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command, stdin=given, stdout=printed, stderr=said, env=environment, cwd=HERE
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            said.seek(0)
-            sys.stderr.buffer.write(said.read())
-            raise subprocess.CalledProcessError(process.returncode, process.args)
-        printed.seek(0)
-        output, peak = (
-            json.load(printed),
-            usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024),
-        )
-    return Cost(output.get("seconds", usage.ru_utime + usage.ru_stime), wall, peak, output)
+    start = time.perf_counter()
+    done = subprocess.run(command, input=table, capture_output=True, env=environment, cwd=HERE)
+    wall = time.perf_counter() - start
+    if done.returncode:
+        sys.stderr.buffer.write(done.stderr)
+        done.check_returncode()
+    output, (cpu, peak) = json.loads(done.stdout), map(float, done.stderr.split()[-2:])
+    peak_bytes = int(peak) * (1 if sys.platform == "darwin" else 1024)
+    return Cost(output.get("seconds", cpu), wall, peak_bytes, output)
 
 
 def points(d: int, P: int, count: int) -> list[list[int]]:
