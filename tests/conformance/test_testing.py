@@ -153,8 +153,11 @@ def test_an_audit_takes_a_scale_a_table_and_a_smooth_network(tmp_path):
     (tmp_path / "data.csv").write_text("x,y\n0.1,1\n-0.2,0\n0.3,1\n")
     network = {"nodes": [{"inputs": [0], "weights": [0, 1], "activation": "ramp", "output": 2}]}
     table = read_table(tmp_path / "data.csv", scale=10)
-    report = testing.audit(exact, table, against=network)
-    scaled = testing.audit(exact, [[0.1], [-0.2], [0.3]], [1, 0, 1], scale=10, against=network)
+    rows = [[0.1], [-0.2], [0.3]]
+    with pytest.warns(UserWarning, match="the inputs times the scale, 10"):
+        report = testing.audit(exact, table, against=network)
+    with pytest.warns(UserWarning, match="the inputs times the scale, 10"):
+        scaled = testing.audit(exact, rows, [1, 0, 1], scale=10, against=network)
     assert report
     assert report.to_dict() == scaled.to_dict()
     assert (report.settings["scale"], report.settings["P"]) == ("10", "3")

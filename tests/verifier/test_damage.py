@@ -60,9 +60,11 @@ def test_a_damaged_file_is_refused(name, verify):
 
 
 def test_what_is_no_file_is_not_opened(command):
-    assert command("verify .")[::2] == (2, command("verify nowhere").err)
+    for folder in (".", "nowhere"):
+        refusal = f"Cannot verify certificate.json: '{folder}' is not a folder with that file.\n"
+        assert command(f"verify {folder}")[::2] == (2, refusal)
     os.mkfifo("certificate.json")
-    assert "there is no file" in command("verify .").err
+    assert "is not a folder with that file" in command("verify .").err
 
 
 def test_a_file_that_an_editor_saved_again_is_the_same(verify):
