@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, takewhile
+from statistics import mode
 from typing import NamedTuple
 
 from exactdepth2.data.grid import (
@@ -205,8 +206,8 @@ def _header_and_body(
     if not data:
         raise InputError(f"{source} has no rows; write each trial as a row of numbers")
     # Counted from below, so that a doubtful first row does not win a tie.
-    filled = Counter(row.filled for row in reversed(data)).most_common(1)[0][0]
-    padded = Counter(len(row.cells) for row in reversed(data)).most_common(1)[0][0]
+    filled = mode(row.filled for row in reversed(data))
+    padded = mode(len(row.cells) for row in reversed(data))
 
     def is_title(row: _TextRow) -> bool:
         is_short_row = len(row.cells) == padded and sum(map(is_value, row.cells)) > 1
@@ -240,8 +241,9 @@ def _header_and_body(
 def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
     """Whether the first row is names. Where it could be either, the user has to say."""
     cells = first.cells[: first.filled]
+    has_values = any(map(is_value, cells))
     if not below:
-        return any(map(_is_word, cells)) and not any(map(is_value, cells))
+        return any(map(_is_word, cells)) and not has_values
     others = [row for row in below if row != first.cells and len(row) >= len(cells)] or [cells]
     for_data = for_names = lone = 0
     for column, cell in enumerate(cells):
@@ -252,7 +254,7 @@ def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
                 for_data += 1
             elif any(map(is_value, under)):  # a word above numbers outweighs all else
                 for_names += len(cells) if _is_name(cell) else 0
-                if _is_name(cell) and all(map(is_value, under)) and any(map(is_value, cells)):
+                if has_values and _is_name(cell) and all(map(is_value, under)):
                     place = f"{source}, row {first.line}, column {column + 1}"
                     hint = "mend it, or if this row is names, give --header, and if not --no-header"
                     raise TableError(f"{place}: {shown(cell)} is not a number", hint, header=True)
@@ -260,7 +262,7 @@ def _guess_header(first: _TextRow, below: list[list[str]], source: str) -> bool:
                 for_names += _is_name(cell)
             else:  # a word above other words proves little, even if it alone occurs only once
                 lone += _is_name(cell) and min(under.values()) > 1
-    if any(map(is_value, cells)):
+    if has_values:
         if not (_is_numbered(cells, others) or (lone and len(others) >= 10)):
             return False
     elif for_names >= max(1, for_data) or (not for_data and 2 * lone >= max(3, len(cells))):
