@@ -138,9 +138,10 @@ def significant(value: object, count: int, rounding: str = ROUND_HALF_EVEN) -> D
 def brief(value: object) -> str:
     """An exact number, shortened for a message."""
     number = rational(value)
-    if number.q != 1 and len(str(number)) > 40:  # shortening could cut out the stroke
+    short = shortened(number)
+    if number.q != 1 and short != str(number):  # shortening could cut out the stroke
         return f"about {significant(number, 6):g}"
-    return shortened(number)
+    return short
 
 
 def json_integer(value: int) -> int | str:

@@ -38,7 +38,6 @@ from exactdepth2.stops import keeping
 
 _NEAR_THE_END = fmpq(1, 2**54)
 """A prediction at an end of φ's range is taken to be this far inside, as a double may hide."""
-_ENDS = {LOGISTIC: (0, 1), TANH: (-1, 1)}
 _JUDGING_BYTES = 5_000
 """For each block: what judging the trials takes, beyond holding their lists."""
 _FROM_LOSSES_ALONE = ("theorem-3.2", "volume-bound", "neuron-bound", "lemma-3.3")
@@ -144,7 +143,7 @@ class ClientRun:
             labels = self.settings.rule.transfer.labels
             raise ClientError(f"the prediction {brief(prediction)} is not {labels}")
         transfer, room = self.settings.rule.transfer, max(self.tolerance, _NEAR_THE_END)
-        is_at_an_end = prediction != y and prediction in _ENDS.get(transfer, ())
+        is_at_an_end = prediction != y and _place_in_range(transfer, prediction) in (0, 1)
         if is_at_an_end and decide(lambda _: sign(1 - transfer.phi(self.settings.U) - room) > 0):
             raise ClientError(
                 f"the prediction {prediction} has an infinite loss on the label {brief(y)}, and no "
@@ -193,13 +192,19 @@ class ClientRun:
         )
 
 
+def _place_in_range(transfer: TransferFunction, y_hat: fmpq) -> fmpq | None:
+    """From 0 to 1, for the transfers whose loss can be infinite at the ends of their range."""
+    if transfer is TANH:
+        return (1 + y_hat) / 2
+    return y_hat if transfer is LOGISTIC else None
+
+
 def _weighted_sum(transfer: TransferFunction, y_hat: fmpq) -> Real:
     """φ⁻¹(ŷ), because losses are written in z."""
     if transfer is ARCTAN:
         return arb(y_hat).tan() if y_hat else ZERO
-    if transfer not in (LOGISTIC, TANH):
+    if (p := _place_in_range(transfer, y_hat)) is None:
         return y_hat
-    p = y_hat if transfer is LOGISTIC else (1 + y_hat) / 2
     p = {ZERO: _NEAR_THE_END, ONE: 1 - _NEAR_THE_END}.get(p, p)
     return ln(p / (1 - p)) / (1 if transfer is LOGISTIC else 2)
 

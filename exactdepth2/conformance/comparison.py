@@ -18,7 +18,7 @@ from exactdepth2.conformance.protocol import Answer, Played, describe_difference
 from exactdepth2.data.tables import Table, read_predictions
 from exactdepth2.data.text import FileName, source_name
 from exactdepth2.errors import InputError, in_flags
-from exactdepth2.learn.settings import Options, read_digits, shows_settings
+from exactdepth2.learn.settings import DEFAULTS, Options, read_digits, shows_settings
 from exactdepth2.precision import ZERO
 from exactdepth2.proof.formatting import claims_to_json, describe, figure, plain
 from exactdepth2.proof.verdicts import Claim
@@ -156,7 +156,7 @@ def compare(
     given, each trial's `tolerance` is that of the sequence up to it. `precision` and `samples` are
     as for `validate`. The paper's bound on the total loss is judged too, to `digits` places.
     """
-    claimed, digits = Accuracy.read(tolerance, precision, samples), settings.get("digits", 30)
+    claimed, digits = Accuracy.read(tolerance, precision, samples), (DEFAULTS | settings)["digits"]
     problem, stated = read_problem(xs, ys, scale, settings)
     if isinstance(predictions, str | os.PathLike):
         name, values = source_name(predictions), read_predictions(predictions, prediction_column)

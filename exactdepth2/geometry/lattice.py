@@ -8,7 +8,7 @@ point. Every direction gives a complete search; the choice decides only how long
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from math import gcd, isqrt, prod
+from math import isqrt, prod
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactdepth2.errors import InputError
 from exactdepth2.geometry.arrangement import input_range
-from exactdepth2.geometry.vectors import Vector, dot
+from exactdepth2.geometry.vectors import Vector, dot, primitive
 from exactdepth2.paper.algorithm import Pattern, WeightedBlock
 from exactdepth2.paper.lemmas import paper_box
 
@@ -153,9 +153,7 @@ def _rows(matrix: fmpz_mat) -> list[Vector]:
 
 def _slide(start: list[int], height: int, edge: list[int], rise: int) -> list[int]:
     """Move `start` along `edge` to the hyperplane over which they have `height` and `rise`."""
-    moved = [rise * a - height * b for a, b in zip(start, edge, strict=True)]
-    divisor = gcd(*moved)
-    return moved if divisor == 1 else [entry // divisor for entry in moved]
+    return list(primitive([rise * a - height * b for a, b in zip(start, edge, strict=True)]))
 
 
 def _middle_first(low: int, high: int) -> Iterator[int]:
